@@ -1,6 +1,7 @@
 import type { AwaitedRelease } from './awaited-release.js';
 import type { Finding, PackageVersion } from './finding.js';
 import { sha256 } from './ids.js';
+import type { Proof, ProofEvidence } from './proof.js';
 import type { FileNote } from './scan-report.js';
 
 export interface FileChange {
@@ -51,10 +52,12 @@ export interface Fix {
   readonly warnings: readonly FileNote[];
   /** Why the fixer could not do its job at all, as with an unreachable registry. */
   readonly failure: string | null;
+  /** Set by an agent that worked to a brief. */
+  readonly proof?: Proof;
 }
 
 /** What the checks on one fix found. The next attempt starts from it. */
-export interface Evidence {
+export interface Evidence extends ProofEvidence {
   /** Claimed, and still there. */
   readonly uncleared: readonly Finding[];
   readonly introduced: readonly Finding[];

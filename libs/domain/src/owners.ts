@@ -43,6 +43,8 @@ const OWNERS = {
   scan: 'scanner',
   fix: 'fixer',
   meter: 'fixer',
+  brief: 'fixer',
+  'brief-day': 'fixer',
   verdict: 'verifier',
   approval: 'approvals',
   branch: 'backlog',

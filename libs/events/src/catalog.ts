@@ -10,6 +10,7 @@ import { file_suture_budget_v1_budget } from './generated/suture/budget/v1/budge
 import { file_suture_fix_queue_v1_fix_queue } from './generated/suture/fix_queue/v1/fix_queue_pb.js';
 import { file_suture_own_pull_request_v1_own_pull_request } from './generated/suture/own_pull_request/v1/own_pull_request_pb.js';
 import { file_suture_branch_v1_branch } from './generated/suture/branch/v1/branch_pb.js';
+import { file_suture_brief_v1_brief } from './generated/suture/brief/v1/brief_pb.js';
 import { file_suture_connection_v1_connection } from './generated/suture/connection/v1/connection_pb.js';
 import { file_suture_feed_v1_feed } from './generated/suture/feed/v1/feed_pb.js';
 import { file_suture_fix_v1_fix } from './generated/suture/fix/v1/fix_pb.js';
@@ -61,6 +62,7 @@ export const eventSchemas: ReadonlyMap<string, DescMessage> = new Map(
     file_suture_branch_v1_branch,
     file_suture_trackers_v1_trackers,
     file_suture_ticket_v1_ticket,
+    file_suture_brief_v1_brief,
     file_suture_fix_v1_fix,
     file_suture_meter_v1_meter,
     file_suture_memory_v1_memory,

@@ -13,6 +13,8 @@ export * from './generated/suture/fix_queue/v1/fix_queue_pb.js';
 export * from './generated/suture/own_pull_request/v1/own_pull_request_pb.js';
 export * from './generated/suture/branch/v1/branch_pb.js';
 export * from './generated/suture/branch/v1/model_pb.js';
+export * from './generated/suture/brief/v1/brief_pb.js';
+export * from './generated/suture/brief/v1/model_pb.js';
 export * from './generated/suture/connection/v1/connection_pb.js';
 export * from './generated/suture/feed/v1/feed_pb.js';
 export * from './generated/suture/fix/v1/fix_pb.js';
