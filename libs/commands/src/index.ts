@@ -35,6 +35,8 @@ import { CheckReleases, ListReleases, PlanFindings } from './release-commands.js
 import { ORGANISATION_COMMANDS } from './organisation-commands.js';
 import { DescribeFix } from './description-commands.js';
 import { ConfigureRepository, ConnectRepository, RecordRepositories } from './repository-commands.js';
+import { PROBE_COMMANDS } from './probe-commands.js';
+import { WINDOW_COMMANDS } from './window-commands.js';
 import { PEOPLE_COMMANDS } from './people-commands.js';
 import { FollowLink, IssueToken, OfferLink, RevokeToken } from './token-commands.js';
 import { CancelRun, StartRun } from './run-commands.js';
@@ -57,6 +59,8 @@ export * from './notification-commands.js';
 export * from './release-commands.js';
 export * from './organisation-commands.js';
 export * from './repository-commands.js';
+export * from './probe-commands.js';
+export * from './window-commands.js';
 export * from './people-commands.js';
 export * from './token-commands.js';
 export * from './run-commands.js';
@@ -118,6 +122,8 @@ export const COMMANDS: readonly CommandType[] = [
   RefreshFeeds,
   EnterAdvisory,
   WithdrawAdvisory,
+  ...WINDOW_COMMANDS,
+  ...PROBE_COMMANDS,
   AddMemory,
   EditMemory,
   DeleteMemory,

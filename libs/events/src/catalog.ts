@@ -22,6 +22,10 @@ import { file_suture_meter_v1_meter } from './generated/suture/meter/v1/meter_pb
 import { file_suture_channels_v1_channels } from './generated/suture/channels/v1/channels_pb.js';
 import { file_suture_outbox_v1_outbox } from './generated/suture/outbox/v1/outbox_pb.js';
 import { file_suture_notification_v1_notification } from './generated/suture/notification/v1/notification_pb.js';
+import { file_suture_window_v1_window } from './generated/suture/window/v1/window_pb.js';
+import { file_suture_probes_v1_probes } from './generated/suture/probes/v1/probes_pb.js';
+import { file_suture_probe_hour_v1_probe_hour } from './generated/suture/probe_hour/v1/probe_hour_pb.js';
+import { file_suture_rollout_v1_rollout } from './generated/suture/rollout/v1/rollout_pb.js';
 import { file_suture_notice_v1_notice } from './generated/suture/notice/v1/notice_pb.js';
 import { file_suture_organisation_v1_organisation } from './generated/suture/organisation/v1/organisation_pb.js';
 import { file_suture_people_v1_people } from './generated/suture/people/v1/people_pb.js';
@@ -71,6 +75,10 @@ export const eventSchemas: ReadonlyMap<string, DescMessage> = new Map(
     file_suture_publication_v1_publication,
     file_suture_own_pull_request_v1_own_pull_request,
     file_suture_notice_v1_notice,
+    file_suture_window_v1_window,
+    file_suture_probes_v1_probes,
+    file_suture_probe_hour_v1_probe_hour,
+    file_suture_rollout_v1_rollout,
     file_suture_channels_v1_channels,
     file_suture_outbox_v1_outbox,
     file_suture_notification_v1_notification,

@@ -1,0 +1,4 @@
+import { main } from '#platform';
+import { recovery } from './service.js';
+
+await main(recovery);
