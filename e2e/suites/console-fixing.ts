@@ -67,7 +67,7 @@ export function describeConsoleFixing(getWorld) {
       await button(phone, 'Approve').tap();
       const shown = await phone.getByRole('dialog').locator('code').textContent();
       const [sent] = await Promise.all([
-        phone.waitForRequest((request) => request.postData()?.includes('approveFix')),
+        phone.waitForRequest((request) => request.postData()?.includes('grantApproval')),
         button(phone, 'Approve and publish').tap(),
       ]);
       expect(sent.postDataJSON().variables.digest).toBe(shown);

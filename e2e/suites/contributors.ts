@@ -24,7 +24,7 @@ export function describeContributors(getWorld) {
         expect(run.status).toBe('AWAITING_APPROVAL');
         return run.approval;
       });
-    const approve = (caller, { id, digest }) => refusalOf(caller, `approveFix(id: "${id}", digest: "${digest}")`);
+    const approve = (caller, { id, digest }) => refusalOf(caller, `grantApproval(id: "${id}", digest: "${digest}")`);
     const preview = (caller, filter = '{}') =>
       caller.graphql(`{ previewBatch(input: { filter: ${filter} }) { id pullRequests { repositoryId } } }`);
     const startBatch = (caller, { id }) => mutate(caller, `startBatch(previewId: "${id}")`, '... on Batch { id }');
@@ -43,7 +43,7 @@ export function describeContributors(getWorld) {
       const theirPreview = await preview(world, `{ ids: ["${foreign}"] }`);
       const theirBatch = await startBatch(world, theirPreview);
       const held = await heldFix(member, await start(member, `fixNow(input: { id: "${second}", hold: false })`));
-      expect([await approve(member, held), await refusalOf(member, `discardFix(id: "${held.id}")`)]).toEqual([
+      expect([await approve(member, held), await refusalOf(member, `discardApproval(id: "${held.id}")`)]).toEqual([
         'FORBIDDEN',
         'FORBIDDEN',
       ]);
@@ -105,7 +105,7 @@ export function describeContributors(getWorld) {
       expect(await refusalOf(member, `cancelBatch(id: "${theirBatch.id}")`)).toBeUndefined();
       await world.cli('teams', 'delete', 'shop');
       expect(await member.list('repositories', 'id')).toEqual([]);
-      await mutate(world, `discardFix(id: "${held.id}")`);
+      await mutate(world, `discardApproval(id: "${held.id}")`);
     });
 
     it("can forbid approving one's own Fix Now, Re-run or batch, with any token", async () => {
@@ -126,7 +126,7 @@ export function describeContributors(getWorld) {
       const fixedNow = await heldFix(ann, await start(ann, `fixNow(input: { id: "${first}" })`));
       for (const own of [ofBatch, fixedNow]) expect(await approve(world.withToken(token), own)).toBe('OWN_REQUEST');
 
-      await mutate(ann, `discardFix(id: "${fixedNow.id}")`);
+      await mutate(ann, `discardApproval(id: "${fixedNow.id}")`);
       await repository.reaches('AWAITING_APPROVAL', 'ENDED');
       const again = await heldFix(ben, await start(ben, `rerun(id: "${fixedNow.runId}")`));
       expect([await approve(ben, again), await approve(ann, again), await approve(ben, ofBatch)]).toEqual([

@@ -169,7 +169,7 @@ export function describeMcp(getWorld) {
       expect(ours.forge.branches()).toEqual(['main']);
 
       const { nodes } = await world.graphql(`{ approvals(repositoryId: "${ours.id}") { nodes { id } } }`);
-      for (const { id } of nodes) await mutate(world, `discardFix(id: "${id}")`);
+      for (const { id } of nodes) await mutate(world, `discardApproval(id: "${id}")`);
     });
 
     it('follows a fix to its pull request with progress, and stops for a token that is revoked', async () => {

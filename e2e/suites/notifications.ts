@@ -58,7 +58,7 @@ export function describeNotifications(getWorld) {
       expect(waiting).toMatchObject({ runId: run.id, url: `${world.url}/runs/${run.id}` });
       await world.pass(18 * DAY_MS);
       expect(await heard('hold-expiring')).toMatchObject({ approvalId, expiresAt: waiting.expiresAt });
-      await world.graphql(`mutation { discardFix(id: "${approvalId}") { __typename } }`);
+      await world.graphql(`mutation { discardApproval(id: "${approvalId}") { __typename } }`);
       await ended(run.id);
 
       const pullRequest = forge.openPullRequest({ branch: 'notes', files: { 'notes.txt': '' } });

@@ -47,7 +47,8 @@ export function describeSubscriptions(getWorld) {
       await run.hears({ status: 'AWAITING_APPROVAL' });
 
       await world.as('viewer');
-      for (const each of held) await mutate(world, `discardFix(id: "${(await ours.run(each.runId)).approval.id}")`);
+      for (const each of held)
+        await mutate(world, `discardApproval(id: "${(await ours.run(each.runId)).approval.id}")`);
       await member.approvals.hears({ status: 'DISCARDED' });
       await eventually(() => expect(run.heard.at(-1).status).toBe('CANCELLED'));
       await ours.forge.pushTo('main', { 'a.py': 'pass\n' });

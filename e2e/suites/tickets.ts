@@ -202,7 +202,7 @@ export function describeTickets(getWorld) {
       });
       expect(await world.cliJson('tickets', 'unlink', a.id, b.id)).toMatchObject({ findingIds: { length: 2 } });
       const { approval } = await run(runId);
-      await tickets.mutate(`approveFix(id: "${approval.id}", digest: "${approval.digest}") { __typename }`);
+      await tickets.mutate(`grantApproval(id: "${approval.id}", digest: "${approval.digest}") { __typename }`);
       await repository.reaches('ENDED', 'ENDED');
       const why = { reason: expect.stringContaining('A ticket is required') };
       expect([await repository.requests(), forge.branches()]).toMatchObject([[why, why], ['main']]);

@@ -85,7 +85,7 @@ export function describeWorkflows(getWorld) {
         expect(repository.forge.branches()).toEqual(['main']);
 
         const { approval } = await repository.run(runId);
-        await mutate(world, `approveFix(id: "${approval.id}", digest: "${approval.digest}")`);
+        await mutate(world, `grantApproval(id: "${approval.id}", digest: "${approval.digest}")`);
         await repository.reaches('OPEN');
         expect(repository.forge.pullRequest(1).title).toBe(`[Suture] ${key}: Upgrade merge from 1.0.0 to 1.0.2`);
         // The low finding passes the filter, and was there before the workflow.
@@ -187,7 +187,7 @@ export function describeWorkflows(getWorld) {
       await world.configure({ repositoryId: repository.id, enabled: true });
       await repository.reaches('AWAITING_APPROVAL');
       const [{ runId }] = await repository.requests();
-      await mutate(world, `discardFix(id: "${(await repository.run(runId)).approval.id}")`);
+      await mutate(world, `discardApproval(id: "${(await repository.run(runId)).approval.id}")`);
       await repository.reaches('ENDED');
 
       expect((await world.graphql(`{ previewWorkflow(id: "${id}") { ${STEPS} } }`)).steps[1]).toMatchObject({

@@ -27,17 +27,21 @@ export function addFixCommands(program: Command, { finding, run }: { finding: Co
     .option('--repo <id-or-name>', "only that repository's")
     .option('--limit <n>', 'how many', count, 100);
 
-  const approval = group(program, 'approvals', 'approve or discard the fixes that are held');
+  const approval = group(program, 'approvals', 'approve or discard held fixes, merges and actions');
   const approvals = (): Promise<typeof import('./approvals.js')> => import('./approvals.js');
-  leaf(approval, 'list', 'list the fixes that wait', approvals, 'list')
+  leaf(approval, 'list', 'list those that wait', approvals, 'list')
     .option('--repo <id-or-name>', "only that repository's")
+    .addOption(new Option('--kind <kind>', 'only those of this kind').choices(['hold', 'merge', 'action']))
     .option('--all', 'also those that wait no more');
-  leaf(approval, 'show <id>', "show a fix's checks, diff and digest", approvals, 'show');
-  waiting(leaf(approval, 'approve <id>', 'let a fix open', approvals, 'approve')).requiredOption(
+  leaf(approval, 'show <id>', 'show what it would do, and its digest', approvals, 'show');
+  waiting(leaf(approval, 'approve <id>', 'let it go ahead', approvals, 'approve')).requiredOption(
     '--digest <digest>',
-    'that of the fix which you looked at',
+    'that of what you looked at',
   );
-  leaf(approval, 'discard <id>', 'cancel a fix, which developers then never see', approvals, 'discard');
+  leaf(approval, 'discard <id>', 'turn it down, so that nothing is pushed or run', approvals, 'discard').option(
+    '--reason <text>',
+    'why',
+  );
 }
 
 function holding(command: Command): Command {

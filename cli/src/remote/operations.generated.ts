@@ -116,10 +116,19 @@ export type ApplySettingsInput = {
   yaml: string;
 };
 
-/** Where a held fix stands. */
+/** What an approval allows. */
+export type ApprovalKind =
+  /** That a runner runs one command. */
+  | 'ACTION'
+  /** That a held fix is pushed. Its run has the diff, the checks and the findings. */
+  | 'HOLD'
+  /** That a case's pull request is merged. */
+  | 'MERGE';
+
+/** Where an approval stands. */
 export type ApprovalStatus =
   | 'APPROVED'
-  /** Its run ended first. */
+  /** What it was for ended or changed first. */
   | 'CANCELLED'
   /** An administrator turned it down. */
   | 'DISCARDED'
@@ -1602,14 +1611,19 @@ export type BatchFieldsFragment = {
 
 export type ApprovalFieldsFragment = {
   id: string;
+  kind: ApprovalKind;
+  summary: string | null;
+  caseId: string | null;
+  actionId: string | null;
+  reason: string | null;
   digest: string;
   status: ApprovalStatus;
-  runId: string;
-  branch: string;
+  runId: string | null;
+  branch: string | null;
   requestedAt: string;
   expiresAt: string;
   decidedBy: string | null;
-  run: { requester: string; repository: { id: string; name: string }; fixRequest: { file: string } | null };
+  run: { requester: string; repository: { id: string; name: string }; fixRequest: { file: string } | null } | null;
 };
 
 export type FixRequestsQueryVariables = Exact<{
@@ -1823,6 +1837,7 @@ export type CancelBatchMutation = {
 
 export type ApprovalsQueryVariables = Exact<{
   repositoryId?: string | null | undefined;
+  kind?: ApprovalKind | null | undefined;
   status?: ApprovalStatus | null | undefined;
   first: number;
   after?: string | null | undefined;
@@ -1832,14 +1847,19 @@ export type ApprovalsQuery = {
   approvals: {
     nodes: Array<{
       id: string;
+      kind: ApprovalKind;
+      summary: string | null;
+      caseId: string | null;
+      actionId: string | null;
+      reason: string | null;
       digest: string;
       status: ApprovalStatus;
-      runId: string;
-      branch: string;
+      runId: string | null;
+      branch: string | null;
       requestedAt: string;
       expiresAt: string;
       decidedBy: string | null;
-      run: { requester: string; repository: { id: string; name: string }; fixRequest: { file: string } | null };
+      run: { requester: string; repository: { id: string; name: string }; fixRequest: { file: string } | null } | null;
     }>;
     pageInfo: { hasNextPage: boolean; endCursor: string | null };
   };
@@ -1852,10 +1872,15 @@ export type ApprovalQueryVariables = Exact<{
 export type ApprovalQuery = {
   approval: {
     id: string;
+    kind: ApprovalKind;
+    summary: string | null;
+    caseId: string | null;
+    actionId: string | null;
+    reason: string | null;
     digest: string;
     status: ApprovalStatus;
-    runId: string;
-    branch: string;
+    runId: string | null;
+    branch: string | null;
     requestedAt: string;
     expiresAt: string;
     decidedBy: string | null;
@@ -1865,47 +1890,66 @@ export type ApprovalQuery = {
       fixes: Array<{ digest: string; checks: Array<{ name: string; status: CheckStatus; summary: string }> }>;
       repository: { id: string; name: string };
       fixRequest: { file: string } | null;
-    };
+    } | null;
   } | null;
 };
 
-export type ApproveFixMutationVariables = Exact<{
+export type GrantApprovalMutationVariables = Exact<{
   id: string;
   digest: string;
 }>;
 
-export type ApproveFixMutation = {
-  approveFix:
+export type GrantApprovalMutation = {
+  grantApproval:
     | {
         id: string;
+        kind: ApprovalKind;
+        summary: string | null;
+        caseId: string | null;
+        actionId: string | null;
+        reason: string | null;
         digest: string;
         status: ApprovalStatus;
-        runId: string;
-        branch: string;
+        runId: string | null;
+        branch: string | null;
         requestedAt: string;
         expiresAt: string;
         decidedBy: string | null;
-        run: { requester: string; repository: { id: string; name: string }; fixRequest: { file: string } | null };
+        run: {
+          requester: string;
+          repository: { id: string; name: string };
+          fixRequest: { file: string } | null;
+        } | null;
       }
     | { code: string; message: string };
 };
 
-export type DiscardFixMutationVariables = Exact<{
+export type DiscardApprovalMutationVariables = Exact<{
   id: string;
+  reason?: string | null | undefined;
 }>;
 
-export type DiscardFixMutation = {
-  discardFix:
+export type DiscardApprovalMutation = {
+  discardApproval:
     | {
         id: string;
+        kind: ApprovalKind;
+        summary: string | null;
+        caseId: string | null;
+        actionId: string | null;
+        reason: string | null;
         digest: string;
         status: ApprovalStatus;
-        runId: string;
-        branch: string;
+        runId: string | null;
+        branch: string | null;
         requestedAt: string;
         expiresAt: string;
         decidedBy: string | null;
-        run: { requester: string; repository: { id: string; name: string }; fixRequest: { file: string } | null };
+        run: {
+          requester: string;
+          repository: { id: string; name: string };
+          fixRequest: { file: string } | null;
+        } | null;
       }
     | { code: string; message: string };
 };
@@ -4342,6 +4386,11 @@ export const ApprovalFieldsFragmentDoc = new TypedDocumentString(
   `
     fragment ApprovalFields on Approval {
   id
+  kind
+  summary
+  caseId
+  actionId
+  reason
   digest
   status
   runId
@@ -5772,9 +5821,10 @@ fragment RefusalFields on Refusal {
   message
 }`) as unknown as TypedDocumentString<CancelBatchMutation, CancelBatchMutationVariables>;
 export const ApprovalsDocument = new TypedDocumentString(`
-    query Approvals($repositoryId: ID, $status: ApprovalStatus, $first: Int!, $after: String) {
+    query Approvals($repositoryId: ID, $kind: ApprovalKind, $status: ApprovalStatus, $first: Int!, $after: String) {
   approvals(
     repositoryId: $repositoryId
+    kind: $kind
     status: $status
     first: $first
     after: $after
@@ -5790,6 +5840,11 @@ export const ApprovalsDocument = new TypedDocumentString(`
 }
     fragment ApprovalFields on Approval {
   id
+  kind
+  summary
+  caseId
+  actionId
+  reason
   digest
   status
   runId
@@ -5827,6 +5882,11 @@ export const ApprovalDocument = new TypedDocumentString(`
 }
     fragment ApprovalFields on Approval {
   id
+  kind
+  summary
+  caseId
+  actionId
+  reason
   digest
   status
   runId
@@ -5845,15 +5905,20 @@ export const ApprovalDocument = new TypedDocumentString(`
     }
   }
 }`) as unknown as TypedDocumentString<ApprovalQuery, ApprovalQueryVariables>;
-export const ApproveFixDocument = new TypedDocumentString(`
-    mutation ApproveFix($id: ID!, $digest: String!) {
-  approveFix(id: $id, digest: $digest) {
+export const GrantApprovalDocument = new TypedDocumentString(`
+    mutation GrantApproval($id: ID!, $digest: String!) {
+  grantApproval(id: $id, digest: $digest) {
     ...ApprovalFields
     ...RefusalFields
   }
 }
     fragment ApprovalFields on Approval {
   id
+  kind
+  summary
+  caseId
+  actionId
+  reason
   digest
   status
   runId
@@ -5875,16 +5940,21 @@ export const ApproveFixDocument = new TypedDocumentString(`
 fragment RefusalFields on Refusal {
   code
   message
-}`) as unknown as TypedDocumentString<ApproveFixMutation, ApproveFixMutationVariables>;
-export const DiscardFixDocument = new TypedDocumentString(`
-    mutation DiscardFix($id: ID!) {
-  discardFix(id: $id) {
+}`) as unknown as TypedDocumentString<GrantApprovalMutation, GrantApprovalMutationVariables>;
+export const DiscardApprovalDocument = new TypedDocumentString(`
+    mutation DiscardApproval($id: ID!, $reason: String) {
+  discardApproval(id: $id, reason: $reason) {
     ...ApprovalFields
     ...RefusalFields
   }
 }
     fragment ApprovalFields on Approval {
   id
+  kind
+  summary
+  caseId
+  actionId
+  reason
   digest
   status
   runId
@@ -5906,7 +5976,7 @@ export const DiscardFixDocument = new TypedDocumentString(`
 fragment RefusalFields on Refusal {
   code
   message
-}`) as unknown as TypedDocumentString<DiscardFixMutation, DiscardFixMutationVariables>;
+}`) as unknown as TypedDocumentString<DiscardApprovalMutation, DiscardApprovalMutationVariables>;
 export const FixesDocument = new TypedDocumentString(`
     query Fixes($repositoryId: ID, $first: Int!, $after: String) {
   fixes(repositoryId: $repositoryId, first: $first, after: $after) {

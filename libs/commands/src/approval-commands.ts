@@ -1,17 +1,24 @@
-import { Length } from 'class-validator';
+import { IsOptional, Length } from 'class-validator';
 import type { CommandType } from '#log';
 import { IsId } from './is-id.js';
 import type { Changed } from './repository-commands.js';
 
-export class DiscardFixInput {
+export class ApprovalAddress {
+  @IsOptional()
   @IsId()
-  repositoryId!: string;
+  repositoryId?: string | null;
 
   @IsId()
   approvalId!: string;
 }
 
-export class ApproveFixInput extends DiscardFixInput {
+export class DiscardApprovalInput extends ApprovalAddress {
+  @IsOptional()
+  @Length(1, 2000)
+  reason?: string | null;
+}
+
+export class GrantApprovalInput extends ApprovalAddress {
   @Length(1, 200)
   digest!: string;
 }
@@ -19,17 +26,17 @@ export class ApproveFixInput extends DiscardFixInput {
 const FROM_AN_APPROVER = {
   owner: 'approvals',
   senders: ['gateway'],
-  authority: { permission: 'approve', repositoryOf: ({ repositoryId }: DiscardFixInput) => repositoryId },
+  authority: { permission: 'approve', repositoryOf: ({ repositoryId }: ApprovalAddress) => repositoryId ?? null },
 } as const;
 
-export const ApproveFix: CommandType<ApproveFixInput, Changed> = {
+export const GrantApproval: CommandType<GrantApprovalInput, Changed> = {
   ...FROM_AN_APPROVER,
-  name: 'ApproveFix',
-  input: ApproveFixInput,
+  name: 'GrantApproval',
+  input: GrantApprovalInput,
 };
 
-export const DiscardFix: CommandType<DiscardFixInput, Changed> = {
+export const DiscardApproval: CommandType<DiscardApprovalInput, Changed> = {
   ...FROM_AN_APPROVER,
-  name: 'DiscardFix',
-  input: DiscardFixInput,
+  name: 'DiscardApproval',
+  input: DiscardApprovalInput,
 };

@@ -1,7 +1,7 @@
 import 'reflect-metadata';
 import type { CommandType } from '#log';
 import { DismissFindings, RestoreFindings } from './backlog-commands.js';
-import { ApproveFix, DiscardFix } from './approval-commands.js';
+import { GrantApproval, DiscardApproval } from './approval-commands.js';
 import {
   CancelBatch,
   FixNow,
@@ -106,8 +106,8 @@ export const COMMANDS: readonly CommandType[] = [
   ...WORKFLOW_COMMANDS,
   ReserveBudget,
   SettleBudget,
-  ApproveFix,
-  DiscardFix,
+  GrantApproval,
+  DiscardApproval,
   InspectRepository,
   RefreshBranch,
   OpenMirror,

@@ -1,10 +1,17 @@
 import * as fc from 'fast-check';
+import { ApprovalKind } from '#events';
 import { approval } from './approval.js';
 import { given } from './fixtures/given.js';
 import { isHeld, objectionToOverride } from './hold.js';
 import { DAY_MS } from './limits.js';
 
-const subject = { repositoryId: 'repository', runId: 'run', digest: 'sha256:a', branch: 'main' };
+const subject = {
+  kind: ApprovalKind.HOLD,
+  repositoryId: 'repository',
+  targetId: 'run',
+  digest: 'sha256:a',
+  branch: 'main',
+};
 const GRANT = { type: 'Grant', repositoryId: 'repository', digest: 'sha256:a' };
 const DISCARD = { type: 'Discard', repositoryId: 'repository' };
 const onDay = (day) => ({ nowMs: day * DAY_MS });
@@ -44,6 +51,28 @@ it('warns once, three days before, and expires after 21 whenever it is asked for
   expect(held.when({ type: 'Open', subject }, onDay(10))).toEqual([]);
   const ticks = [17.9, 18, 20.9, 21, 22].map((day) => held.when({ type: 'Tick' }, onDay(day)));
   expect(ticks).toEqual([[], ['ApprovalExpiring'], [], ['ApprovalExpired'], []]);
+});
+
+it('needs a reason to turn a merge down', () => {
+  const merge = given(approval);
+  merge.when({ type: 'Open', subject: { ...subject, kind: ApprovalKind.MERGE } });
+  expect([' ', 'It hides the fault.'].map((reason) => merge.when({ ...DISCARD, reason }))).toEqual([
+    'REASON_REQUIRED',
+    ['ApprovalDiscarded'],
+  ]);
+});
+
+it('lets an action wait for a day, in no repository, and only for a person who may approve', () => {
+  const decide = (command, context) => {
+    const action = given(approval);
+    action.when({ type: 'Open', subject: { kind: ApprovalKind.ACTION, targetId: 'action', digest: 'sha256:a' } });
+    return action.when({ ...command, repositoryId: null }, context);
+  };
+  const member = (role) => ({ actor: { kind: 'member', id: 'ann', name: 'Ann', role } });
+  expect(decide(GRANT, { actor: { kind: 'service', name: 'approvals' } })).toBe('FORBIDDEN');
+  expect(decide(GRANT, member('engineer'))).toBe('FORBIDDEN');
+  expect(decide(GRANT, member('administrator'))).toEqual(['ApprovalGranted']);
+  expect([0.9, 1].map((day) => decide({ type: 'Tick' }, onDay(day)))).toEqual([[], ['ApprovalExpired']]);
 });
 
 it('ends in one way at most, and is never granted late, even if its timer has not fired', async () => {

@@ -7,20 +7,40 @@ import {
   ApprovalExpiringSchema,
   type ApprovalGranted,
   ApprovalGrantedSchema,
+  ApprovalKind,
   type ApprovalOpened,
   ApprovalOpenedSchema,
   type ApprovalVoided,
   ApprovalVoidedSchema,
   create,
+  present,
+  type Seal,
 } from '#events';
+import { mayApprove } from './authority.js';
 import { type Decider, type DecisionContext, type Refusal, refuse } from './decider.js';
 import { DAY_MS } from './limits.js';
 
 export const HOLD_DAYS = 21;
-const WARNING_DAYS = 3;
 
+export const APPROVAL_KINDS = ['hold', 'merge', 'action'] as const;
 export const APPROVAL_STATUSES = ['waiting', 'approved', 'discarded', 'expired', 'cancelled'] as const;
 export type ApprovalStatus = (typeof APPROVAL_STATUSES)[number];
+
+interface Terms {
+  readonly noun: string;
+  /** What to do about one that ended unapproved. */
+  readonly remedy: string;
+  readonly lifetimeDays: number;
+  readonly warningDays?: number;
+  readonly needsReason?: boolean;
+}
+
+const TERMS: Readonly<Partial<Record<ApprovalKind, Terms>>> = {
+  [ApprovalKind.HOLD]: { noun: 'fix', remedy: 'Re-run it to start afresh.', lifetimeDays: HOLD_DAYS, warningDays: 3 },
+  [ApprovalKind.MERGE]: { noun: 'merge', remedy: 'Look at its case again.', lifetimeDays: 21, needsReason: true },
+  // What was right for an incident is seldom right on the day after.
+  [ApprovalKind.ACTION]: { noun: 'action', remedy: 'Propose it again.', lifetimeDays: 1 },
+};
 
 export type ApprovalOutcome = ApprovalGranted | ApprovalDiscarded | ApprovalExpired;
 
@@ -28,20 +48,19 @@ export interface Approval {
   readonly subject: ApprovalOpened;
   readonly status: ApprovalStatus;
   readonly warned: boolean;
+  readonly grant?: ApprovalGranted;
 }
 
-type Decision = { readonly repositoryId: string } & (
-  { readonly type: 'Grant'; readonly digest: string; readonly selfApproval: boolean } | { readonly type: 'Discard' }
+export type ApprovalSubject = Pick<ApprovalOpened, 'kind' | 'targetId' | 'digest'> &
+  Partial<Pick<ApprovalOpened, 'repositoryId' | 'caseId' | 'branch' | 'summary' | 'resultBlob' | 'requesterId'>>;
+
+type Decision = { readonly repositoryId?: string | null } & (
+  | { readonly type: 'Grant'; readonly digest: string; readonly selfApproval: boolean; readonly seal?: Seal }
+  | { readonly type: 'Discard'; readonly reason?: string | null }
 );
 
 export type ApprovalCommand =
-  | {
-      readonly type: 'Open';
-      readonly subject: Pick<
-        ApprovalOpened,
-        'repositoryId' | 'runId' | 'digest' | 'branch' | 'resultBlob' | 'requesterId'
-      >;
-    }
+  | { readonly type: 'Open'; readonly subject: ApprovalSubject }
   | Decision
   | { readonly type: 'Tick' }
   | { readonly type: 'Void' };
@@ -49,7 +68,6 @@ export type ApprovalCommand =
 export type ApprovalEvent = ApprovalOpened | ApprovalExpiring | ApprovalOutcome | ApprovalVoided;
 
 const ENDINGS = {
-  'suture.approval.v1.ApprovalGranted': 'approved',
   'suture.approval.v1.ApprovalDiscarded': 'discarded',
   'suture.approval.v1.ApprovalExpired': 'expired',
   'suture.approval.v1.ApprovalVoided': 'cancelled',
@@ -62,17 +80,16 @@ export const approval: Decider<Approval | undefined, ApprovalCommand, ApprovalEv
   decide(command, state, context) {
     const { nowMs } = context;
     if (command.type === 'Open') {
+      const expiresAtMs = nowMs + termsOf(command.subject).lifetimeDays * DAY_MS;
       // A redelivered request must not restart the clock.
-      return state
-        ? []
-        : [create(ApprovalOpenedSchema, { ...command.subject, expiresAtMs: nowMs + HOLD_DAYS * DAY_MS })];
+      return state ? [] : [create(ApprovalOpenedSchema, { ...command.subject, expiresAtMs })];
     }
     if (command.type === 'Grant' || command.type === 'Discard') return settle(command, state, context);
     if (state?.status !== 'waiting') return [];
     if (command.type === 'Void') return [create(ApprovalVoidedSchema)];
 
-    const { repositoryId, expiresAtMs } = state.subject;
-    if (nowMs >= expiresAtMs) return [create(ApprovalExpiredSchema, { repositoryId })];
+    const { kind, targetId, repositoryId, expiresAtMs } = state.subject;
+    if (nowMs >= expiresAtMs) return [create(ApprovalExpiredSchema, { kind, targetId, repositoryId })];
     return nowMs >= nextTickOf(state) ? [create(ApprovalExpiringSchema, { repositoryId, expiresAtMs })] : [];
   },
 
@@ -81,19 +98,29 @@ export const approval: Decider<Approval | undefined, ApprovalCommand, ApprovalEv
       return { subject: event, status: 'waiting', warned: false };
     }
     if (!state) return state;
+    if (event.$typeName === 'suture.approval.v1.ApprovalGranted') return { ...state, status: 'approved', grant: event };
     return event.$typeName === 'suture.approval.v1.ApprovalExpiring'
       ? { ...state, warned: true }
       : { ...state, status: ENDINGS[event.$typeName] };
   },
 };
 
-/** When a waiting approval is next due: for its warning, and then for its expiry. */
+/** When a waiting approval is next due: for its warning, if its kind has one, and then for its expiry. */
 export function nextTickOf({ subject, warned }: Approval): number {
-  return subject.expiresAtMs - (warned ? 0 : WARNING_DAYS * DAY_MS);
+  return subject.expiresAtMs - (warned ? 0 : (termsOf(subject).warningDays ?? 0) * DAY_MS);
+}
+
+/** An approval of one kind never stands for another. */
+export function approves(state: Approval | undefined, kind: ApprovalKind, digest: string): boolean {
+  return state?.status === 'approved' && state.subject.kind === kind && state.subject.digest === digest;
 }
 
 export function unknownApproval(): Refusal {
   return refuse('NOT_FOUND', 'There is no such approval. `suture approvals list` shows those that wait.');
+}
+
+function termsOf({ kind }: Pick<ApprovalOpened, 'kind'>): Terms {
+  return present(TERMS[kind]);
 }
 
 function settle(
@@ -101,23 +128,34 @@ function settle(
   state: Approval | undefined,
   { actor, nowMs }: DecisionContext,
 ): ApprovalEvent[] | Refusal {
-  if (state?.subject.repositoryId !== decision.repositoryId) return unknownApproval();
-  const { digest, expiresAtMs, requesterId } = state.subject;
+  if (state?.subject.repositoryId !== (decision.repositoryId ?? '')) return unknownApproval();
+  const { kind, targetId, digest, expiresAtMs, requesterId } = state.subject;
+  const { noun, remedy, needsReason } = termsOf(state.subject);
   // Its timer may be late, and its time is up all the same.
   const status = state.status === 'waiting' && nowMs >= expiresAtMs ? 'expired' : state.status;
   if (status !== 'waiting') {
-    const remedy = status === 'approved' ? '' : ' Re-run it to start afresh.';
-    return refuse('NOT_WAITING', `This fix is no longer waiting: it is ${status}.${remedy}`);
+    const next = status === 'approved' ? '' : ` ${remedy}`;
+    return refuse('NOT_WAITING', `This ${noun} is no longer waiting: it is ${status}.${next}`);
   }
-  if (decision.type === 'Discard') return [create(ApprovalDiscardedSchema, { discardedBy: actor.name })];
-  if (!decision.selfApproval && actor.kind === 'member' && actor.id === requesterId) {
-    return refuse('OWN_REQUEST', 'You asked for this fix, so another administrator has to approve it.');
+  if (decision.type === 'Discard') {
+    const reason = decision.reason?.trim() ?? '';
+    if (needsReason && !reason) return refuse('REASON_REQUIRED', `Say why this ${noun} is turned down.`);
+    return [create(ApprovalDiscardedSchema, { kind, targetId, discardedBy: actor.name, reason })];
+  }
+  const member = actor.kind === 'member' ? actor : undefined;
+  if (kind === ApprovalKind.ACTION && !mayApprove(member?.role ?? '')) {
+    return refuse('FORBIDDEN', 'Only an administrator or an owner may approve an action.');
+  }
+  if (!decision.selfApproval && member?.id === requesterId) {
+    return refuse('OWN_REQUEST', `You asked for this ${noun}, so another administrator has to approve it.`);
   }
   if (decision.digest !== digest) {
     return refuse(
       'DIGEST_MISMATCH',
-      'That is not the digest of the fix that waits. Look at it again, and approve what you see.',
+      `That is not the digest of the ${noun} that waits. Look at it again, and approve what you see.`,
     );
   }
-  return [create(ApprovalGrantedSchema, { digest, approver: actor.name, grantedAtMs: nowMs })];
+  const approver = { approver: actor.name, approverId: member?.id };
+  const { seal } = decision;
+  return [create(ApprovalGrantedSchema, { kind, targetId, digest, ...approver, grantedAtMs: nowMs, seal })];
 }

@@ -111,7 +111,7 @@ describe('a verified fix that breaks the tests', () => {
 });
 
 describe('the gate', () => {
-  const approved = (digest, status = 'approved') => ({ status, subject: { digest } });
+  const approved = (digest, status = 'approved') => ({ status, subject: { kind: events.ApprovalKind.HOLD, digest } });
   const codeFor = (fields, warrant, more) =>
     mayPublish({
       run: { request: requestOf({ destination: Destination.PULL_REQUEST, ...fields }) },

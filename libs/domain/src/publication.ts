@@ -1,4 +1,5 @@
 import {
+  ApprovalKind,
   create,
   Destination,
   type FixPublished,
@@ -17,7 +18,7 @@ import {
   type RunRequest,
   type VerdictReached,
 } from '#events';
-import type { Approval } from './approval.js';
+import { type Approval, approves } from './approval.js';
 import type { BacklogEntry } from './backlog-entry.js';
 import { type Decider, type Refusal, refuse } from './decider.js';
 import type { StartedRun } from './run.js';
@@ -80,8 +81,7 @@ export function mayPublish(candidate: Candidate): Refusal | undefined {
   const unlinked = isNew(candidate) && objectionWithoutTickets(candidate.needTickets ?? []);
   if (unlinked) return unlinked;
   const { approval, mergeOf = digest } = warrant;
-  if (!needsApproval(candidate) || (approval?.status === 'approved' && approval.subject.digest === mergeOf))
-    return undefined;
+  if (!needsApproval(candidate) || approves(approval, ApprovalKind.HOLD, mergeOf)) return undefined;
   return refuse(APPROVAL_REQUIRED, 'No administrator has approved this fix.');
 }
 

@@ -135,7 +135,7 @@ function concluded(state: StartedRun, { resultBlob, failure, continuedAs }: Comm
     return ended(RunStatus.CANCELLED, publication.message, resultBlob);
   }
   if (approval?.$typeName === 'suture.approval.v1.ApprovalDiscarded') {
-    return ended(RunStatus.CANCELLED, `Discarded by ${approval.discardedBy}.`, resultBlob);
+    return ended(RunStatus.CANCELLED, `Discarded by ${approval.discardedBy}. ${approval.reason}`.trim(), resultBlob);
   }
   if (approval?.$typeName === 'suture.approval.v1.ApprovalExpired') {
     return ended(

@@ -5,10 +5,10 @@ import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
-/** Where a held fix stands. */
+/** Where an approval stands. */
 export type ApprovalStatus =
   | 'APPROVED'
-  /** Its run ended first. */
+  /** What it was for ended or changed first. */
   | 'CANCELLED'
   /** An administrator turned it down. */
   | 'DISCARDED'

@@ -91,7 +91,7 @@ export class PullRequestText {
     const { request } = started;
     // A carried fix is the work of the run that was approved.
     const approved = request.carried && (await this.log.read(approval, request.carried.approvalId));
-    const maker = (approved && (await this.log.read(run, approved.subject.runId))) ?? started;
+    const maker = (approved && (await this.log.read(run, approved.subject.targetId))) ?? started;
     const { transcripts } = await this.log.read(meter, maker.request.runId);
     const conversations = new Conversations(maker, transcripts, this.blobs);
     const facts = { request, result, checks: verdict.checks, accounts: await conversations.accountsOf(result) };

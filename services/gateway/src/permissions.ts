@@ -9,7 +9,7 @@ const PermissionEnum = wordEnum('Permission', ALL_PERMISSIONS, 'Something that a
   'start-fixes': 'Start and cancel scans and fixes, and link and create tickets.',
   'change-settings': 'Change the settings of the organisation and its repositories.',
   'manage-memories': 'Add, edit and delete memories.',
-  approve: 'Approve or discard a held fix.',
+  approve: 'Approve or discard a held fix, a merge or an action.',
   'dismiss-findings': 'Dismiss and restore findings.',
   'manage-connections': 'Connect Snyk, trackers and notification channels.',
   'manage-members': 'Change members and mapped groups.',

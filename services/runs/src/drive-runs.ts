@@ -2,6 +2,7 @@ import { Controller, Logger } from '@nestjs/common';
 import { CancelRun, type CancelRunInput, type Changed } from '#commands';
 import {
   type Answer,
+  type ApprovalOutcome,
   continuationOf,
   deadlineOf,
   meter,
@@ -18,6 +19,7 @@ import {
   ApprovalDiscardedSchema,
   ApprovalExpiredSchema,
   ApprovalGrantedSchema,
+  ApprovalKind,
   FixDeclinedSchema,
   FixProposedSchema,
   FixPublishedSchema,
@@ -68,9 +70,6 @@ export class DriveRuns {
     FixProposedSchema,
     FixDeclinedSchema,
     VerdictReachedSchema,
-    ApprovalGrantedSchema,
-    ApprovalDiscardedSchema,
-    ApprovalExpiredSchema,
     FixPublishedSchema,
     FixRevertedSchema,
     PublicationRefusedSchema,
@@ -83,6 +82,11 @@ export class DriveRuns {
     const next = continuationOf(state, this.clock.nowMs());
     if (next) await this.begin(next);
     await this.log.execute(run, runId, { type: 'Conclude', ...(await this.resultOf(state)), continuedAs: next?.runId });
+  }
+
+  @OnEvent(ApprovalGrantedSchema, ApprovalDiscardedSchema, ApprovalExpiredSchema)
+  async release(outcome: ApprovalOutcome, stored: StoredEvent): Promise<void> {
+    if (outcome.kind === ApprovalKind.HOLD) await this.advance(outcome, stored);
   }
 
   @OnCommand(CancelRun)

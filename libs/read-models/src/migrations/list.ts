@@ -12,6 +12,7 @@ import { History } from './0020-history.js';
 import { RunFilters } from './0023-run-filters.js';
 import { Firings } from './0017-firings.js';
 import { CodeOwners } from './0018-code-owners.js';
+import { ApprovalKinds } from './0042-approval-kinds.js';
 
 /** In order. The names are stored in the database, so they never change. */
 export const MIGRATIONS = [
@@ -29,4 +30,5 @@ export const MIGRATIONS = [
   { name: '0023-run-filters', class: RunFilters },
   { name: '0017-firings', class: Firings },
   { name: '0018-code-owners', class: CodeOwners },
+  { name: '0042-approval-kinds', class: ApprovalKinds },
 ];

@@ -3,8 +3,10 @@ import {
   ApprovalDiscardedSchema,
   ApprovalExpiredSchema,
   ApprovalGrantedSchema,
+  ApprovalKind,
   ApprovalOpenedSchema,
   ApprovalVoidedSchema,
+  wordFor,
 } from '#events';
 import type { StoredEvent } from '#log';
 import { RunTable } from '../entities.js';
@@ -13,14 +15,19 @@ import { ApprovalTable } from '../tables/fix-requests.js';
 
 export const approvalProjections = [
   on(ApprovalOpenedSchema, ({ aggregateId: id, sequence, atMs, event }, { rows }) => {
-    const { repositoryId, runId, branch, digest, expiresAtMs } = event;
+    const { kind, targetId, repositoryId, caseId, branch, summary, digest, expiresAtMs } = event;
     const times = { requestedAt: new Date(atMs), expiresAt: new Date(expiresAtMs), decidedAt: null };
     rows.put(ApprovalTable, {
       id,
       sequence,
-      repositoryId,
-      runId,
-      branch,
+      kind: wordFor(ApprovalKind, kind),
+      repositoryId: repositoryId || null,
+      runId: kind === ApprovalKind.HOLD ? targetId : null,
+      caseId: caseId || null,
+      actionId: kind === ApprovalKind.ACTION ? targetId : null,
+      branch: branch || null,
+      summary: summary || null,
+      reason: null,
       digest,
       status: 'waiting',
       decidedBy: null,
@@ -28,7 +35,9 @@ export const approvalProjections = [
     });
   }),
   on(ApprovalGrantedSchema, (stored, context) => end(stored, context, 'approved', stored.event.approver)),
-  on(ApprovalDiscardedSchema, (stored, context) => end(stored, context, 'discarded', stored.event.discardedBy)),
+  on(ApprovalDiscardedSchema, (stored, context) =>
+    end(stored, context, 'discarded', stored.event.discardedBy, stored.event.reason || null),
+  ),
   on(ApprovalExpiredSchema, (stored, context) => end(stored, context, 'expired')),
   on(ApprovalVoidedSchema, (stored, context) => end(stored, context, 'cancelled')),
 ];
@@ -38,8 +47,9 @@ async function end(
   { rows }: ProjectionContext,
   status: ApprovalStatus,
   decidedBy: string | null = null,
+  reason: string | null = null,
 ): Promise<void> {
-  await rows.update(ApprovalTable, aggregateId, { status, decidedBy, decidedAt: new Date(atMs) });
+  await rows.update(ApprovalTable, aggregateId, { status, decidedBy, reason, decidedAt: new Date(atMs) });
   const run = await rows.get(RunTable, runId);
   if (run && !run.endedAt) rows.put(RunTable, { ...run, status: 'running' });
 }

@@ -1,5 +1,14 @@
 import { BlobLost, getJson, NO_USAGE, type RunResult } from '#domain';
-import { ApprovalOpenedSchema, Goal, present, RunEndedSchema, RunStartedSchema, RunStatus, wordFor } from '#events';
+import {
+  ApprovalKind,
+  ApprovalOpenedSchema,
+  Goal,
+  present,
+  RunEndedSchema,
+  RunStartedSchema,
+  RunStatus,
+  wordFor,
+} from '#events';
 import { type RunRow, RunTable } from '../entities.js';
 import { on, type ProjectionContext } from '../projection.js';
 
@@ -40,8 +49,8 @@ export const runProjections = [
     });
   }),
 
-  on(ApprovalOpenedSchema, async ({ event: { runId, resultBlob } }, context) => {
-    const run = await context.rows.get(RunTable, runId);
+  on(ApprovalOpenedSchema, async ({ event: { kind, targetId, resultBlob } }, context) => {
+    const run = kind === ApprovalKind.HOLD && (await context.rows.get(RunTable, targetId));
     if (run && !run.endedAt) await putWithResult({ ...run, status: 'awaiting-approval' }, resultBlob, context);
   }),
 

@@ -28,7 +28,7 @@ export function fixRequests(
 
 export function approvals(
   { em, scope }: Reader,
-  filter: Pick<OneOf<ApprovalRow>, 'id' | 'repositoryId' | 'runId' | 'status'>,
+  filter: Pick<OneOf<ApprovalRow>, 'id' | 'kind' | 'repositoryId' | 'runId' | 'caseId' | 'status'>,
   page: PageRequest = {},
 ): Promise<Page<ApprovalRow>> {
   return newestFirst<ApprovalRow>(page, [inScope(scope), whereOf(filter)], (where, options) =>

@@ -140,7 +140,7 @@ export const WaitingDocument = new TypedDocumentString(`
     name
     refreshedAt
   }
-  approvals(first: 99) {
+  approvals(kind: HOLD, first: 99) {
     nodes {
       id
     }

@@ -6,8 +6,8 @@ import { Dialog, DialogButton } from '../ui/dialog.js';
 import { Facts, Section } from '../ui/page.js';
 import { Notice } from '../ui/states.js';
 import {
-  ApproveFixDocument,
-  DiscardFixDocument,
+  GrantApprovalDocument,
+  DiscardApprovalDocument,
   type FixFieldsFragment as Fix,
   type RunDetailsFragment as Run,
 } from './operations.generated.js';
@@ -66,7 +66,7 @@ function Approve({
 }: Held & { readonly digest: string; readonly close: () => void }): ReactNode {
   // Whatever arrives while this is open, it stays the one that was looked at.
   const [digest] = useState(shown.digest);
-  const approve = useAction(ApproveFixDocument, { inline: true, done: 'Approved.', onDone: close });
+  const approve = useAction(GrantApprovalDocument, { inline: true, done: 'Approved.', onDone: close });
   return (
     <Dialog
       title="Approve this fix?"
@@ -99,7 +99,7 @@ export function DiscardButton({ id, size }: { readonly id: string; readonly size
 }
 
 function Discard({ id, close }: { readonly id: string; readonly close: () => void }): ReactNode {
-  const discard = useAction(DiscardFixDocument, { inline: true, done: 'Discarded.', onDone: close });
+  const discard = useAction(DiscardApprovalDocument, { inline: true, done: 'Discarded.', onDone: close });
   return (
     <Dialog
       title="Discard this fix?"

@@ -22,19 +22,20 @@ const COLUMNS: readonly Column<Approval>[] = [
   {
     title: 'Fix',
     main: true,
-    cell: ({ run, branch }) => (
-      <RowLink
-        to={`/runs/${run.id}`}
-        detail={[branch, run.fixRequest?.file, `asked by ${actorName(run.requester)}`].filter(Boolean).join(' · ')}
-      >
-        Fix of {run.repository.name}
-      </RowLink>
-    ),
+    cell: ({ run, branch }) =>
+      run && (
+        <RowLink
+          to={`/runs/${run.id}`}
+          detail={[branch, run.fixRequest?.file, `asked by ${actorName(run.requester)}`].filter(Boolean).join(' · ')}
+        >
+          Fix of {run.repository.name}
+        </RowLink>
+      ),
   },
   {
     title: 'Checks',
     cell: ({ run, digest }) => (
-      <VerdictSummary checks={run.fixes.findLast((fix) => fix.digest === digest)?.checks ?? []} />
+      <VerdictSummary checks={run?.fixes.findLast((fix) => fix.digest === digest)?.checks ?? []} />
     ),
   },
   { title: 'Held', phone: 'hidden', cell: ({ requestedAt }) => <Time at={requestedAt} /> },
@@ -54,7 +55,8 @@ const COLUMNS: readonly Column<Approval>[] = [
     untitled: true,
     end: true,
     cell: ({ id, status, run }) =>
-      status === 'WAITING' && (
+      status === 'WAITING' &&
+      run && (
         <Group gap="xs" wrap="nowrap">
           <DiscardButton id={id} size="xs" />
           <Button component={Link} to={`/runs/${run.id}`} size="xs">

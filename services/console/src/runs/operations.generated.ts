@@ -5,10 +5,10 @@ import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
-/** Where a held fix stands. */
+/** Where an approval stands. */
 export type ApprovalStatus =
   | 'APPROVED'
-  /** Its run ended first. */
+  /** What it was for ended or changed first. */
   | 'CANCELLED'
   /** An administrator turned it down. */
   | 'DISCARDED'
@@ -175,7 +175,7 @@ export type RunDetailsFragment = {
     id: string;
     digest: string;
     status: ApprovalStatus;
-    branch: string;
+    branch: string | null;
     expiresAt: string;
     decidedAt: string | null;
     decidedBy: string | null;
@@ -246,7 +246,7 @@ export type ApprovalsQuery = {
     nodes: Array<{
       id: string;
       status: ApprovalStatus;
-      branch: string;
+      branch: string | null;
       requestedAt: string;
       expiresAt: string;
       decidedBy: string | null;
@@ -258,7 +258,7 @@ export type ApprovalsQuery = {
         repository: { name: string };
         fixRequest: { file: string } | null;
         fixes: Array<{ digest: string; checks: Array<{ name: string; status: CheckStatus }> }>;
-      };
+      } | null;
     }>;
     pageInfo: { hasNextPage: boolean; endCursor: string | null };
   };
@@ -299,7 +299,7 @@ export type RunQuery = {
       id: string;
       digest: string;
       status: ApprovalStatus;
-      branch: string;
+      branch: string | null;
       expiresAt: string;
       decidedAt: string | null;
       decidedBy: string | null;
@@ -420,18 +420,18 @@ export type CancelRunMutationVariables = Exact<{
 
 export type CancelRunMutation = { result: { code: string; message: string } | { id: string } };
 
-export type ApproveFixMutationVariables = Exact<{
+export type GrantApprovalMutationVariables = Exact<{
   id: string;
   digest: string;
 }>;
 
-export type ApproveFixMutation = { result: { id: string } | { code: string; message: string } };
+export type GrantApprovalMutation = { result: { id: string } | { code: string; message: string } };
 
-export type DiscardFixMutationVariables = Exact<{
+export type DiscardApprovalMutationVariables = Exact<{
   id: string;
 }>;
 
-export type DiscardFixMutation = { result: { id: string } | { code: string; message: string } };
+export type DiscardApprovalMutation = { result: { id: string } | { code: string; message: string } };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -641,6 +641,7 @@ export const RunsDocument = new TypedDocumentString(`
 export const ApprovalsDocument = new TypedDocumentString(`
     query Approvals($repositoryId: ID, $status: ApprovalStatus, $first: Int!, $after: String) {
   page: approvals(
+    kind: HOLD
     repositoryId: $repositoryId
     status: $status
     first: $first
@@ -898,9 +899,9 @@ export const CancelRunDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<CancelRunMutation, CancelRunMutationVariables>;
-export const ApproveFixDocument = new TypedDocumentString(`
-    mutation ApproveFix($id: ID!, $digest: String!) {
-  result: approveFix(id: $id, digest: $digest) {
+export const GrantApprovalDocument = new TypedDocumentString(`
+    mutation GrantApproval($id: ID!, $digest: String!) {
+  result: grantApproval(id: $id, digest: $digest) {
     ... on Approval {
       id
     }
@@ -910,10 +911,10 @@ export const ApproveFixDocument = new TypedDocumentString(`
     }
   }
 }
-    `) as unknown as TypedDocumentString<ApproveFixMutation, ApproveFixMutationVariables>;
-export const DiscardFixDocument = new TypedDocumentString(`
-    mutation DiscardFix($id: ID!) {
-  result: discardFix(id: $id) {
+    `) as unknown as TypedDocumentString<GrantApprovalMutation, GrantApprovalMutationVariables>;
+export const DiscardApprovalDocument = new TypedDocumentString(`
+    mutation DiscardApproval($id: ID!) {
+  result: discardApproval(id: $id) {
     ... on Approval {
       id
     }
@@ -923,4 +924,4 @@ export const DiscardFixDocument = new TypedDocumentString(`
     }
   }
 }
-    `) as unknown as TypedDocumentString<DiscardFixMutation, DiscardFixMutationVariables>;
+    `) as unknown as TypedDocumentString<DiscardApprovalMutation, DiscardApprovalMutationVariables>;

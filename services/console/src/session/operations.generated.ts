@@ -24,7 +24,7 @@ export type MemberRole =
 
 /** Something that a role may do or see. */
 export type Permission =
-  /** Approve or discard a held fix. */
+  /** Approve or discard a held fix, a merge or an action. */
   | 'APPROVE'
   /** Change the settings of the organisation and its repositories. */
   | 'CHANGE_SETTINGS'

@@ -52,7 +52,7 @@ export const PaletteFindingsDocument = new TypedDocumentString(`
     `) as unknown as TypedDocumentString<PaletteFindingsQuery, PaletteFindingsQueryVariables>;
 export const WaitingApprovalsDocument = new TypedDocumentString(`
     query WaitingApprovals {
-  approvals(first: 99) {
+  approvals(kind: HOLD, first: 99) {
     nodes {
       id
     }

@@ -11,6 +11,7 @@ import {
 } from '#domain';
 import {
   ApprovalExpiringSchema,
+  ApprovalKind,
   ApprovalOpenedSchema,
   type FindingsOpened,
   FindingsOpenedSchema,
@@ -36,10 +37,11 @@ export class GatherNews {
   @OnEvent(ApprovalOpenedSchema, ApprovalExpiringSchema)
   async held(event: Message, stored: StoredEvent): Promise<void> {
     const isNew = isMessage(event, ApprovalOpenedSchema);
+    if (isNew && event.kind !== ApprovalKind.HOLD) return;
     await this.tell(isNew ? 'fix-waiting' : 'hold-expiring', stored, async () => {
       const approvalId = stored.aggregateId;
       const { status, subject } = present(await this.log.read(approval, approvalId));
-      const { repositoryId, branch, runId, expiresAtMs } = subject;
+      const { repositoryId, branch, targetId: runId, expiresAtMs } = subject;
       const until = `${new Date(expiresAtMs).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
       const news = isNew ? `A fix waits for approval until ${until}` : `A held fix expires at ${until}`;
       const text = `${news}. See it with: suture approvals show ${approvalId}`;

@@ -1,0 +1,42 @@
+import { Controller } from '@nestjs/common';
+import {
+  type Changed,
+  DiscardApproval,
+  type DiscardApprovalInput,
+  GrantApproval,
+  type GrantApprovalInput,
+} from '#commands';
+import { objectionToRepository, readOrganisation, readSettings } from '#domain';
+import { ApprovalKind } from '#events';
+import { Log, OnCommand, OnTimer } from '#log';
+import { Approvals, TICK } from './approvals.js';
+
+@Controller()
+export class DecideApprovals {
+  constructor(
+    private readonly log: Log,
+    private readonly approvals: Approvals,
+  ) {}
+
+  @OnCommand(GrantApproval)
+  async grant({ approvalId, repositoryId, digest }: GrantApprovalInput): Promise<Changed> {
+    const subject = await this.approvals.subjectOf(approvalId);
+    if (subject.kind !== ApprovalKind.ACTION) {
+      // Or the approval would be spent on a fix that cannot be published.
+      const objection = objectionToRepository((await readSettings(this.log, subject.repositoryId)).settings, true);
+      if (objection) throw objection;
+    }
+    const { selfApproval } = await readOrganisation(this.log);
+    return this.approvals.decide(approvalId, { type: 'Grant', repositoryId, digest, selfApproval });
+  }
+
+  @OnCommand(DiscardApproval)
+  discard({ approvalId, repositoryId, reason }: DiscardApprovalInput): Promise<Changed> {
+    return this.approvals.decide(approvalId, { type: 'Discard', repositoryId, reason });
+  }
+
+  @OnTimer(TICK)
+  async tick(id: string): Promise<void> {
+    await this.approvals.decide(id, { type: 'Tick' });
+  }
+}
