@@ -58,6 +58,7 @@ const TABLE = {
       OPERATORS,
       `draft: { name: "None", events: [FINDING_APPEARS], fix: {}, filter: { repositoryIds: ["${'0'.repeat(20)}"] } }`,
     ],
+    receiptKey: [EVERYONE],
     remediations: [EVERYONE],
     repositories: [EVERYONE],
     repository: [EVERYONE, ID],

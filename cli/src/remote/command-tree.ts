@@ -15,24 +15,28 @@ export function leaf<Name extends string>(
   description: string,
   load: () => Promise<Record<NoInfer<Name>, (client: Client, ...rest: never[]) => Promise<void>>>,
   action: Name,
-  formats: readonly string[] = ['text', 'json'],
+  formats?: readonly string[],
   options?: CommandOptions,
 ): Command {
-  const command = parent
-    .command(usage, options)
-    .description(description)
-    .addOption(new Option('--format <format>', 'how to print it').choices(formats).default(formats[0]));
+  const command = withFormat(parent.command(usage, options).description(description), formats);
   return command.action(async (...rest: unknown[]) => {
     const { Client } = await import('./client.js');
-    try {
-      await (await load())[action](Client.fromEnvironment(), ...(rest as never[]));
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      const { code, message } = error;
-      if (command.opts<FormatOptions>().format === 'json')
-        process.stdout.write(`${JSON.stringify({ code, message })}\n`);
-      process.stderr.write(`${code}: ${message}\n`);
-      process.exitCode = 1;
-    }
+    await printingRefusal(command, async () => (await load())[action](Client.fromEnvironment(), ...(rest as never[])));
   });
+}
+
+export function withFormat(command: Command, formats: readonly string[] = ['text', 'json']): Command {
+  return command.addOption(new Option('--format <format>', 'how to print it').choices(formats).default(formats[0]));
+}
+
+export async function printingRefusal(command: Command, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const { code, message } = error;
+    if (command.opts<FormatOptions>().format === 'json') process.stdout.write(`${JSON.stringify({ code, message })}\n`);
+    process.stderr.write(`${code}: ${message}\n`);
+    process.exitCode = 1;
+  }
 }

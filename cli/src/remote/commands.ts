@@ -9,6 +9,7 @@ import { addNotificationCommands } from './notification-commands.js';
 import { addOrganisationCommands } from './organisation-commands.js';
 import { pastTime } from './past-time.js';
 import { addPeopleCommands } from './people-commands.js';
+import { addReceiptCommands } from './receipt-commands.js';
 import { addReleaseCommands } from './release-commands.js';
 import { addSettingOptions } from './setting-options.js';
 import { addTicketCommands } from './ticket-commands.js';
@@ -74,6 +75,7 @@ export function addRemoteCommands(program: Command): void {
   addFixCommands(program, { finding, run });
   addHistoryCommands(program, finding);
 
+  addReceiptCommands(program);
   addReleaseCommands(program);
   addTicketCommands(program);
   addNotificationCommands(program);

@@ -1078,6 +1078,10 @@ export type CoverageQuery = {
   };
 };
 
+export type ReceiptKeyQueryVariables = Exact<{ [key: string]: never }>;
+
+export type ReceiptKeyQuery = { receiptKey: string };
+
 export type DiscoverRepositoriesMutationVariables = Exact<{ [key: string]: never }>;
 
 export type DiscoverRepositoriesMutation = {
@@ -5064,6 +5068,11 @@ export const CoverageDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<CoverageQuery, CoverageQueryVariables>;
+export const ReceiptKeyDocument = new TypedDocumentString(`
+    query ReceiptKey {
+  receiptKey
+}
+    `) as unknown as TypedDocumentString<ReceiptKeyQuery, ReceiptKeyQueryVariables>;
 export const DiscoverRepositoriesDocument = new TypedDocumentString(`
     mutation DiscoverRepositories {
   discoverRepositories {

@@ -39,6 +39,7 @@ import { PROBE_COMMANDS } from './probe-commands.js';
 import { WINDOW_COMMANDS } from './window-commands.js';
 import { PEOPLE_COMMANDS } from './people-commands.js';
 import { FollowLink, IssueToken, OfferLink, RevokeToken } from './token-commands.js';
+import { ReadReceiptKey, SignRollback } from './receipt-commands.js';
 import { CancelRun, StartRun } from './run-commands.js';
 import { TestForges, TestModel, TestRegistry, TestSnyk } from './connection-commands.js';
 import { ConnectSnyk, DisconnectSnyk, LendSnykCredentials } from './snyk-commands.js';
@@ -56,6 +57,7 @@ export * from './forge-commands.js';
 export * from './is-id.js';
 export * from './memory-commands.js';
 export * from './notification-commands.js';
+export * from './receipt-commands.js';
 export * from './release-commands.js';
 export * from './organisation-commands.js';
 export * from './repository-commands.js';
@@ -116,6 +118,8 @@ export const COMMANDS: readonly CommandType[] = [
   DiscoverRepositories,
   ReadDependencyAlerts,
   ReadStandingFix,
+  ReadReceiptKey,
+  SignRollback,
   CheckReleases,
   ListReleases,
   PlanFindings,

@@ -29,6 +29,8 @@ const OWNERS = {
   'own-pull-request': 'forges',
   'pull-request': 'forges',
   publication: 'forges',
+  merge: 'forges',
+  'auto-merges': 'forges',
   notice: 'forges',
   'forge-ticket': 'forges',
   lane: 'triggers',

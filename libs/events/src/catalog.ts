@@ -18,6 +18,7 @@ import { file_suture_inbox_v1_inbox } from './generated/suture/inbox/v1/inbox_pb
 import { file_suture_lane_v1_lane } from './generated/suture/lane/v1/lane_pb.js';
 import { file_suture_log_v1_log } from './generated/suture/log/v1/log_pb.js';
 import { file_suture_memory_v1_memory } from './generated/suture/memory/v1/memory_pb.js';
+import { file_suture_merge_v1_merge } from './generated/suture/merge/v1/merge_pb.js';
 import { file_suture_meter_v1_meter } from './generated/suture/meter/v1/meter_pb.js';
 import { file_suture_channels_v1_channels } from './generated/suture/channels/v1/channels_pb.js';
 import { file_suture_outbox_v1_outbox } from './generated/suture/outbox/v1/outbox_pb.js';
@@ -74,6 +75,7 @@ export const eventSchemas: ReadonlyMap<string, DescMessage> = new Map(
     file_suture_approval_v1_approval,
     file_suture_publication_v1_publication,
     file_suture_own_pull_request_v1_own_pull_request,
+    file_suture_merge_v1_merge,
     file_suture_notice_v1_notice,
     file_suture_window_v1_window,
     file_suture_probes_v1_probes,

@@ -22,6 +22,7 @@ export * from './generated/suture/inbox/v1/inbox_pb.js';
 export * from './generated/suture/lane/v1/lane_pb.js';
 export * from './generated/suture/log/v1/log_pb.js';
 export * from './generated/suture/memory/v1/memory_pb.js';
+export * from './generated/suture/merge/v1/merge_pb.js';
 export * from './generated/suture/meter/v1/meter_pb.js';
 export * from './generated/suture/model/v1/model_pb.js';
 export * from './generated/suture/channels/v1/channels_pb.js';

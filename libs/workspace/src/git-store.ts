@@ -8,7 +8,7 @@ import { type Change, changeIn } from './change.js';
 import { writePatchedTree } from './commit.js';
 import { entriesOf, gitTree } from './git-tree.js';
 import { git, GitFailure } from './git.js';
-import { conflicts, isAncestor } from './history.js';
+import { type ChangedEntry, conflicts, entriesOfMerge, isAncestor } from './history.js';
 import { deleteBranch, findLanded, land, type Landed, type Landing } from './land.js';
 import { gitWith, type Remote } from './remote.js';
 import { type Revert, revertOf } from './revert.js';
@@ -67,6 +67,10 @@ export class GitStore {
 
   conflicts(base: string, head: string): Promise<boolean> {
     return this.withSnapshot((scratch) => conflicts(scratch, commitId(base), commitId(head)));
+  }
+
+  entriesOfMerge(base: string, head: string): Promise<ChangedEntry[]> {
+    return this.withSnapshot((scratch) => entriesOfMerge(scratch, commitId(base), commitId(head)));
   }
 
   /** A unified diff that `git apply` accepts. */

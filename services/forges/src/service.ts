@@ -18,8 +18,10 @@ import { PublishFixes } from './publish-fixes.js';
 import { PullRequestProposals } from './pull-request-proposals.js';
 import { PullRequestText } from './pull-request-text.js';
 import { ReadDeliveries } from './read-deliveries.js';
+import { Receipts } from './receipts.js';
 import { RecordRevisions } from './record-revisions.js';
 import { SetUpWebhooks } from './set-up-webhooks.js';
+import { SignReceipts } from './sign-receipts.js';
 import { StandingFixes } from './standing-fixes.js';
 import { ForgeTests } from './test-forges.js';
 import { WriteNotices } from './write-notices.js';
@@ -39,6 +41,7 @@ import { WriteNotices } from './write-notices.js';
     FollowOwnPullRequests,
     RecordRevisions,
     IssueTickets,
+    SignReceipts,
   ],
   providers: [
     Activities,
@@ -50,6 +53,7 @@ import { WriteNotices } from './write-notices.js';
     PullRequestText,
     OwnPullRequests,
     PullRequestProposals,
+    Receipts,
     TicketDesk,
   ],
 })

@@ -45,6 +45,7 @@ import { PeopleResolver } from './people.js';
 import { PermissionResolver } from './permissions.js';
 import { PublicPages } from './public-pages.js';
 import { RemediationResolver } from './remediations.js';
+import { ReceiptResolver } from './receipts.js';
 import { ReleaseResolver } from './releases.js';
 import { RepositoryResolver } from './repositories.js';
 import { RunResolver } from './runs.js';
@@ -107,6 +108,7 @@ export const RESOLVERS = [
   BudgetResolver,
   ApprovalResolver,
   RunApprovalResolver,
+  ReceiptResolver,
 ];
 
 @Module({
