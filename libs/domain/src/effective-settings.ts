@@ -6,7 +6,7 @@ import { type Connection, repository, type RepositoryState } from './repository.
 import { chosenAfter } from './settings-change.js';
 import { DEFAULT_SETTINGS, type RepositorySettings } from './settings.js';
 
-interface States {
+export interface States {
   read<State, Event extends Message>(decider: Decider<State, never, Event>, id: string): Promise<State>;
 }
 

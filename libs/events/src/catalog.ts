@@ -11,6 +11,9 @@ import { file_suture_fix_queue_v1_fix_queue } from './generated/suture/fix_queue
 import { file_suture_own_pull_request_v1_own_pull_request } from './generated/suture/own_pull_request/v1/own_pull_request_pb.js';
 import { file_suture_branch_v1_branch } from './generated/suture/branch/v1/branch_pb.js';
 import { file_suture_brief_v1_brief } from './generated/suture/brief/v1/brief_pb.js';
+import { file_suture_case_desk_v1_case_desk } from './generated/suture/case_desk/v1/case_desk_pb.js';
+import { file_suture_case_policy_v1_case_policy } from './generated/suture/case_policy/v1/case_policy_pb.js';
+import { file_suture_case_v1_case } from './generated/suture/case/v1/case_pb.js';
 import { file_suture_connection_v1_connection } from './generated/suture/connection/v1/connection_pb.js';
 import { file_suture_feed_v1_feed } from './generated/suture/feed/v1/feed_pb.js';
 import { file_suture_fix_v1_fix } from './generated/suture/fix/v1/fix_pb.js';
@@ -58,6 +61,9 @@ export const eventSchemas: ReadonlyMap<string, DescMessage> = new Map(
     file_suture_firing_v1_firing,
     file_suture_budget_v1_budget,
     file_suture_batch_v1_batch,
+    file_suture_case_desk_v1_case_desk,
+    file_suture_case_policy_v1_case_policy,
+    file_suture_case_v1_case,
     file_suture_fix_queue_v1_fix_queue,
     file_suture_run_v1_run,
     file_suture_feed_v1_feed,

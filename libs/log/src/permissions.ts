@@ -19,6 +19,7 @@ const BLOB_WRITERS: readonly Service[] = [
   'triggers',
   'approvals',
   'backlog',
+  'cases',
   'notifier',
 ];
 

@@ -1,0 +1,4 @@
+import { main } from '#platform';
+import { cases } from './service.js';
+
+await main(cases);
