@@ -38,7 +38,7 @@ beforeAll(async () => {
   world.database = database;
   world.provider = await startIdentityProvider();
   suture = launch(process.execPath, ['e2e/fixtures/stack-with-clock.js'], {
-    env: { ...world.env, ...world.provider.env, SUTURE_DATABASE_URL: database.url },
+    env: { ...world.env, ...world.provider.env, SUTURE_DATABASE_URL: database.url, OTEL_TRACES_EXPORTER: 'none' },
   });
   world.url = await suture.printed(/Suture is ready at (\S+)/);
   world.natsUrl = await suture.printed(/NATS is at (\S+)/);

@@ -2,7 +2,16 @@ import { spawnSync } from 'node:child_process';
 import { createHmac } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { eventually, lockedIn, osvRecord, semgrepFolder, startGoProxy, startSnyk, writeOsvExport } from '#testing';
+import {
+  eventually,
+  freePort,
+  lockedIn,
+  osvRecord,
+  semgrepFolder,
+  startGoProxy,
+  startSnyk,
+  writeOsvExport,
+} from '#testing';
 import { startDatabase } from './fixtures/database.js';
 import { launch } from './fixtures/program.js';
 import { expectFixedOnce, expectOneTrace, startWorld } from './fixtures/world.js';
@@ -12,6 +21,7 @@ import { describeCommands } from './suites/commands.js';
 import { describeLimits } from './suites/limits.js';
 import { describeMemories } from './suites/memories.js';
 import { describeModes } from './suites/modes.js';
+import { describeObserving } from './suites/observing.js';
 import { describeScanners } from './suites/scanners.js';
 import { describeScope } from './suites/scope.js';
 
@@ -23,8 +33,11 @@ beforeAll(async () => {
   world.snyk = await startSnyk();
   const PATH = [world.snyk.binDir, await semgrepFolder(), world.env.PATH].filter(Boolean).join(':');
   const first = await world.user.project();
+  const port = await freePort();
+  const metrics = { OTEL_METRICS_EXPORTER: 'prometheus', OTEL_EXPORTER_PROMETHEUS_PORT: String(port) };
+  world.metricsUrl = `http://localhost:${port}/metrics`;
   suture = launch(resolve('bin/suture'), ['up', first.dir], {
-    env: { ...world.env, PATH, SUTURE_DATABASE_URL: database.url, GOPROXY: goProxy.url, GOSUMDB: 'off' },
+    env: { ...world.env, PATH, SUTURE_DATABASE_URL: database.url, GOPROXY: goProxy.url, GOSUMDB: 'off', ...metrics },
   });
   world.url = await suture.printed(/Suture is ready at (\S+)/);
   world.github.sendWebhooksTo(`${world.url}/webhooks/github`);
@@ -194,6 +207,7 @@ for (const suite of [
   describeScanners,
   describeMemories,
   describeCodeFixes,
+  describeObserving,
 ])
   suite(() => world);
 

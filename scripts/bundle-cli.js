@@ -5,7 +5,7 @@ import { build } from 'rolldown';
 
 /** What most scans and fixes load. Other packages stay in node_modules, as some read files of their own. */
 const BUNDLED_PACKAGES =
-  /^(@bufbuild\/protobuf|@renovatebot\/pep440|@zkochan\/js-yaml|commander|ini|jsonc-parser|lru-cache|p-limit|semver|smol-toml|yaml|yocto-queue)($|\/)/;
+  /^(@bufbuild\/protobuf|@opentelemetry\/api|@renovatebot\/pep440|@zkochan\/js-yaml|commander|ini|jsonc-parser|lru-cache|p-limit|semver|smol-toml|yaml|yocto-queue)($|\/)/;
 /** The services and the sandbox find files by their own place in dist/. */
 const LEFT_IN_PLACE = /\/dist\/(cli\/src\/stack\/(up|serve|setup)|libs\/sandbox\/src\/index)\.js$/;
 /** What lays out templates and talks to models. It is slow to load, and a scan reaches it through the libraries' indexes. */

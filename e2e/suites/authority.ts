@@ -28,6 +28,8 @@ const TABLE = {
     budget: [OPERATORS],
     commentTriggers: [OPERATORS],
     consumers: [OPERATORS],
+    diagnoses: [OPERATORS],
+    events: [OPERATORS],
     coverage: [EVERYONE],
     exportAuditTrail: [OPERATORS, 'format: CSV, filter: { actor: "none" }'],
     exportFindings: [EVERYONE, `format: CSV, filter: { ${IDS} }`],

@@ -103,10 +103,20 @@ export function addRemoteCommands(program: Command): void {
     .option('--ecosystem <name>', 'for a registry: npm, PyPI, Go or crates.io', 'npm')
     .option('--package <name>', 'for a registry: a package that it should have');
 
+  leaf(program, 'doctor', 'check the install, and name the remedy for each fault', checks, 'doctor');
+
   const statistics = group(program, 'statistics', 'see how fixing goes');
   leaf(statistics, 'show', 'show the time to fix, and the fix and merge rates', () => import('./statistics.js'), 'show')
     .option('--since <time>', 'from that day or time, and not for 30 days', pastTime('start'))
     .option('--repo <id-or-name>', "only that repository's");
+
+  const log = group(program, 'events', 'read the log');
+  leaf(log, 'tail', 'print the newest events, and each new one, a line for each', () => import('./events.js'), 'tail')
+    .option('--last <n>', 'how many to begin with', Number, 10)
+    .addOption(new Option('--after <sequence>', 'begin after it; 0 is the start').argParser(Number).conflicts('last'))
+    .option('--aggregate <name>', 'only those of one kind of thing, such as run')
+    .option('--type <name>', 'only those of one type, such as RunEnded')
+    .option('--no-follow', 'stop at the end of the log');
 
   const park = group(program, 'parked', 'see and replay messages that kept failing');
   const parked = (): Promise<typeof import('./parked.js')> => import('./parked.js');

@@ -1,11 +1,13 @@
+import { printable } from '#reports';
 import { accepted, type Client } from './client.js';
 import {
   type ConnectionKind,
   ConsumersDocument,
   type ConsumersQuery,
+  DiagnosesDocument,
   TestConnectionDocument,
 } from './operations.generated.js';
-import { type Columns, type FormatOptions, printRows, word } from './output.js';
+import { type Columns, type FormatOptions, printJson, printRows, table, word } from './output.js';
 
 const LAG: Columns<ConsumersQuery['consumers'][number]> = {
   SERVICE: ({ service }) => service,
@@ -15,7 +17,7 @@ const LAG: Columns<ConsumersQuery['consumers'][number]> = {
 };
 
 const CHECKS: Columns<{ name: string; status: string; summary: string }> = {
-  CONNECTION: ({ name }) => name,
+  CHECK: ({ name }) => name,
   RESULT: ({ status }) => word(status),
   SUMMARY: ({ summary }) => summary,
 };
@@ -33,4 +35,12 @@ export async function test(
   const { checks } = accepted((await client.request(TestConnectionDocument, { input })).testConnection);
   printRows(checks, CHECKS, options, '');
   if (checks.some(({ status }) => status !== 'PASS')) throw new Error('The test did not pass.');
+}
+
+export async function doctor(client: Client, options: FormatOptions): Promise<void> {
+  const { diagnoses: checks } = await client.request(DiagnosesDocument, {});
+  if (checks.some(({ status }) => status === 'FAIL')) process.exitCode = 1;
+  if (options.format === 'json') return printJson(checks);
+  const remedies = checks.flatMap(({ name, remedy }) => (remedy ? [`\n${printable(name)}: ${remedy}`] : []));
+  process.stdout.write(`${table(checks, CHECKS)}${remedies.join('')}${remedies.length > 0 ? '\n' : ''}`);
 }

@@ -1108,6 +1108,29 @@ export type ListingFieldsFragment = {
   faults: Array<string>;
 };
 
+export type EventsQueryVariables = Exact<{
+  first: number;
+  after?: number | null | undefined;
+  aggregate?: string | null | undefined;
+  type?: string | null | undefined;
+}>;
+
+export type EventsQuery = {
+  events: {
+    sequence: number;
+    nodes: Array<{
+      id: string;
+      at: string;
+      aggregate: string;
+      aggregateId: string;
+      type: string;
+      actor: string;
+      traceId: string | null;
+      json: string;
+    }>;
+  };
+};
+
 export type ExportFindingsQueryVariables = Exact<{
   format: ExportFormat;
   filter?: FindingFilter | null | undefined;
@@ -1984,6 +2007,12 @@ export type ConsumersQueryVariables = Exact<{ [key: string]: never }>;
 
 export type ConsumersQuery = {
   consumers: Array<{ service: string; reads: string; waiting: number; inProgress: number | null }>;
+};
+
+export type DiagnosesQueryVariables = Exact<{ [key: string]: never }>;
+
+export type DiagnosesQuery = {
+  diagnoses: Array<{ name: string; status: CheckStatus; summary: string; remedy: string | null }>;
 };
 
 export type TestConnectionMutationVariables = Exact<{
@@ -5096,6 +5125,23 @@ fragment RefusalFields on Refusal {
   code
   message
 }`) as unknown as TypedDocumentString<DiscoverRepositoriesMutation, DiscoverRepositoriesMutationVariables>;
+export const EventsDocument = new TypedDocumentString(`
+    query Events($first: Int!, $after: Float, $aggregate: String, $type: String) {
+  events(first: $first, after: $after, aggregate: $aggregate, type: $type) {
+    sequence
+    nodes {
+      id
+      at
+      aggregate
+      aggregateId
+      type
+      actor
+      traceId
+      json
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<EventsQuery, EventsQueryVariables>;
 export const ExportFindingsDocument = new TypedDocumentString(`
     query ExportFindings($format: ExportFormat!, $filter: FindingFilter, $author: String, $after: String) {
   exportFindings(format: $format, filter: $filter, author: $author, after: $after) {
@@ -6020,6 +6066,16 @@ export const ConsumersDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ConsumersQuery, ConsumersQueryVariables>;
+export const DiagnosesDocument = new TypedDocumentString(`
+    query Diagnoses {
+  diagnoses {
+    name
+    status
+    summary
+    remedy
+  }
+}
+    `) as unknown as TypedDocumentString<DiagnosesQuery, DiagnosesQueryVariables>;
 export const TestConnectionDocument = new TypedDocumentString(`
     mutation TestConnection($input: TestConnectionInput!) {
   testConnection(input: $input) {

@@ -1,14 +1,8 @@
 import { IsIn, Matches } from 'class-validator';
+import type { Tried } from '#domain';
 import type { CommandType } from '#log';
 
 export const TESTED_ECOSYSTEMS = ['npm', 'PyPI', 'Go', 'crates.io'];
-
-/** What came of trying one connection. */
-export interface ConnectionCheck {
-  readonly name: string;
-  readonly status: 'pass' | 'fail' | 'did-not-run';
-  readonly summary: string;
-}
 
 export class TestRegistryInput {
   @IsIn(TESTED_ECOSYSTEMS)
@@ -24,11 +18,16 @@ const FROM_A_CONNECTOR = {
   input: Object,
 } as const;
 
-type Test<Input extends object = object> = CommandType<Input, ConnectionCheck[]>;
+type Test<Input extends object = object> = CommandType<Input, Tried[]>;
 
-export const TestForges: Test = { ...FROM_A_CONNECTOR, name: 'TestForges', owner: 'forges' };
+/** The gateway also sends these by itself, for whoever may see a diagnosis. */
+const FOR_A_DIAGNOSIS = { ...FROM_A_CONNECTOR, authority: { ...FROM_A_CONNECTOR.authority, orUnattended: true } };
+
+export const TestForges: Test = { ...FOR_A_DIAGNOSIS, name: 'TestForges', owner: 'forges' };
 
 export const TestSnyk: Test = { ...FROM_A_CONNECTOR, name: 'TestSnyk', owner: 'settings' };
+
+export const TestSandbox: Test = { ...FOR_A_DIAGNOSIS, name: 'TestSandbox', owner: 'verifier' };
 
 export const TestModel: Test = { ...FROM_A_CONNECTOR, name: 'TestModel', owner: 'fixer' };
 

@@ -41,7 +41,7 @@ import { PEOPLE_COMMANDS } from './people-commands.js';
 import { FollowLink, IssueToken, OfferLink, RevokeToken } from './token-commands.js';
 import { ReadReceiptKey, SignRollback } from './receipt-commands.js';
 import { CancelRun, StartRun } from './run-commands.js';
-import { TestForges, TestModel, TestRegistry, TestSnyk } from './connection-commands.js';
+import { TestForges, TestModel, TestRegistry, TestSandbox, TestSnyk } from './connection-commands.js';
 import { ConnectSnyk, DisconnectSnyk, LendSnykCredentials } from './snyk-commands.js';
 import { TICKET_COMMANDS } from './ticket-commands.js';
 import { ReserveBudget, SettleBudget } from './budget-commands.js';
@@ -86,6 +86,7 @@ export const COMMANDS: readonly CommandType[] = [
   LendSnykCredentials,
   TestForges,
   TestModel,
+  TestSandbox,
   TestRegistry,
   TestSnyk,
   ...PEOPLE_COMMANDS,

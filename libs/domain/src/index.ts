@@ -69,6 +69,7 @@ export * from './memory.js';
 export * from './memory-scope.js';
 export * from './transcript.js';
 export * from './meter.js';
+export * from './diagnosis.js';
 export * from './edits.js';
 export * from './remediation.js';
 export * from './branch-head.js';

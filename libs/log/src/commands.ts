@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errors, type Msg, nuid } from '@nats-io/transport-node';
+import { errors, type Msg, nuid, type Subscription } from '@nats-io/transport-node';
+import { Logger } from '@nestjs/common';
+import { SpanKind } from '@opentelemetry/api';
 import { LRUCache } from 'lru-cache';
-import { type Actor, authorise, type Permission, refuse, type Service } from '#domain';
+import { type Actor, authorise, messageOf, type Permission, Refusal, refuse, type Service } from '#domain';
 import type { Bus } from './bus.js';
-import { currentCause } from './cause.js';
+import { causedBy, currentCause } from './cause.js';
 import { type CommandType, validated } from './command-type.js';
-import { commandSubject } from './layout.js';
-import { tracedHeaders } from './tracing.js';
+import { commandSubject, replyPrefix } from './layout.js';
+import { inConsumerSpan, inSendingSpan, tracedHeaders } from './tracing.js';
 
 const REPLY_TIMEOUT_MS = 60_000;
 /** An owner that dies with a command in hand never says so. */
@@ -22,7 +24,14 @@ interface SignedCommand {
   readonly input: object;
 }
 
-export type Reply<Result = unknown> = { result: Result } | { refusal: { code: string; message: string } };
+interface SendOptions {
+  readonly actor?: Actor;
+  readonly waitUntil?: AbortSignal;
+  /** For one try, without `waitUntil`. */
+  readonly withinMs?: number;
+}
+
+type Reply<Result = unknown> = { result: Result } | { refusal: { code: string; message: string } };
 
 export interface CommandContext {
   /** Unique to this sending, for ids of the work that follows from it. */
@@ -35,15 +44,24 @@ export class Commands {
   constructor(private readonly bus: Bus<Service>) {}
 
   /** A refusal is thrown. `waitUntil` repeats a quick, harmless command until it is answered or the signal fires. */
-  async send<Input extends object, Result>(
+  send<Input extends object, Result>(
     type: CommandType<Input, Result>,
     input: NoInfer<Input>,
-    options: { readonly actor?: Actor; readonly waitUntil?: AbortSignal } = {},
+    options: SendOptions = {},
+  ): Promise<Result> {
+    const subject = commandSubject(type.owner, type.name);
+    return inSendingSpan(this.bus.user, subject, SpanKind.CLIENT, () => this.request(type, input, options));
+  }
+
+  private async request<Input extends object, Result>(
+    type: CommandType<Input, Result>,
+    input: Input,
+    options: SendOptions,
   ): Promise<Result> {
     const sender = this.bus.user;
     const actor = options.actor ?? currentCause().actor ?? { kind: 'service', name: sender };
     const subject = commandSubject(type.owner, type.name);
-    const timeout = options.waitUntil ? REPEAT_AFTER_MS : REPLY_TIMEOUT_MS;
+    const timeout = options.waitUntil ? REPEAT_AFTER_MS : (options.withinMs ?? REPLY_TIMEOUT_MS);
     for (;;) {
       options.waitUntil?.throwIfAborted();
       const payload = JSON.stringify({ id: nuid.next(), sentAtMs: Date.now(), actor, input });
@@ -63,10 +81,38 @@ export class Commands {
   }
 }
 
+/** Has one of the owner's replicas answer each such command. */
+export function answerCommands<Input extends object>(
+  bus: Bus<Service>,
+  type: CommandType<Input>,
+  handle: (input: Input, context: CommandContext) => Promise<unknown>,
+): Subscription {
+  const logger = new Logger('commands');
+  const subject = commandSubject(bus.user, type.name);
+  const reply = async (message: Msg): Promise<Reply> => {
+    try {
+      const { input, ...context } = admitCommand(bus, type, message);
+      return { result: (await causedBy({ actor: context.actor }, () => handle(input as Input, context))) ?? null };
+    } catch (error) {
+      if (error instanceof Refusal) return { refusal: { code: error.code, message: error.message } };
+      logger.error(`${type.name} failed: ${messageOf(error)}`);
+      return { refusal: { code: 'FAILED', message: messageOf(error) } };
+    }
+  };
+  const callback = (error: Error | null, message: Msg): void => {
+    // A reply address is the sender's to choose, and could name one of this service's own events.
+    if (error || !type.senders.some((sender) => message.reply?.startsWith(`${replyPrefix(sender)}.`))) return;
+    inConsumerSpan(bus.user, subject, message, () => reply(message))
+      .then((answer) => message.respond(JSON.stringify(answer)))
+      .catch((failure: unknown) => logger.warn(`${type.name} got no reply: ${messageOf(failure)}`));
+  };
+  return bus.connection.subscribe(subject, { queue: bus.user, callback });
+}
+
 const seenIds = new LRUCache<string, true>({ max: 100_000, ttl: 2 * MAX_COMMAND_AGE_MS });
 
 /** What every command passes before its handler sees it: signature, sender, validation and authority. */
-export function admitCommand(bus: Bus, type: CommandType, message: Msg): CommandContext & { input: object } {
+function admitCommand(bus: Bus, type: CommandType, message: Msg): CommandContext & { input: object } {
   const payload = message.string();
   const signature = message.headers?.get('Suture-Signature') ?? '';
   const parts = ['command', message.subject, payload];

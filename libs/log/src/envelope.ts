@@ -23,6 +23,7 @@ export interface Envelope {
 export interface StoredEvent<Event extends Message = Message> extends Envelope {
   readonly sequence: number;
   readonly traceId: string | undefined;
+  readonly traceparent?: string;
   readonly event: Event;
 }
 
@@ -93,6 +94,7 @@ export function unseal({ subject, sequence, headers, data }: RawMessage, keyring
     tokenId: headers.get('ce-tokenid') || undefined,
     runId: headers.get('ce-runid') || undefined,
     traceId: headers.get('traceparent').split('-')[1],
+    traceparent: headers.get('traceparent'),
     event: fromJsonString(schema, payload, { ignoreUnknownFields: true }),
   };
 }

@@ -2,12 +2,12 @@ import type { JsMsg } from '@nats-io/jetstream';
 import { Logger } from '@nestjs/common';
 import { deriveId, inboxOf, messageOf, Refusal, refuse, type Service } from '#domain';
 import { create, MessageParkedSchema, MessageReplayedSchema } from '#events';
+import { failSpan } from '#telemetry';
 import type { Bus } from './bus.js';
 import { causedBy } from './cause.js';
 import { NotAnEvent, type RawMessage } from './envelope.js';
 import { LeaseLost } from './lease.js';
 import type { Log } from './log.js';
-import { failSpan } from './tracing.js';
 
 /** With the back-off below, about four minutes under the default lease. */
 const MAX_FAILURES = 12;

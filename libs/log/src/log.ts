@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SpanKind } from '@opentelemetry/api';
 import { type Actor, type Aggregate, type Decider, describeActor, Refusal, type Service } from '#domain';
 import { create, type DescMessage, LeaseTakenSchema, type Message, present } from '#events';
 import { type Bus, isConflict, type Outgoing } from './bus.js';
@@ -8,6 +9,7 @@ import { seal } from './envelope.js';
 import { eventSubject, STREAMS } from './layout.js';
 import { holdingLease, LeaseLost } from './lease.js';
 import { advance, type Loaded, Loader } from './loader.js';
+import { inSendingSpan, linkToEvent } from './tracing.js';
 
 const MAX_CONFLICTS = 200;
 
@@ -16,6 +18,12 @@ export interface Executed<State, Event> {
   readonly events: readonly Event[];
   /** A read model that has reached this sequence shows the result. */
   readonly sequence: number;
+}
+
+interface Change {
+  readonly id: string;
+  readonly loaded: Loaded<unknown>;
+  readonly events: Message[];
 }
 
 /** One aggregate, held for long work. */
@@ -143,9 +151,9 @@ export class Log {
         loaded,
         events: guess?.events ?? decide(loaded),
       }));
-      const messages = decided.flatMap(({ id, loaded, events }) => this.sealed(decider.aggregate, id, loaded, events));
+      const changed = decided.filter(({ events }) => events.length > 0);
       try {
-        let sequence = messages.length === 0 ? 0 : (await this.bus.storeAll(messages)) - messages.length;
+        let sequence = changed.length === 0 ? 0 : await this.store(decider.aggregate, changed);
         const executed = [];
         for (const { id, loaded, events } of decided) {
           sequence += events.length;
@@ -159,6 +167,15 @@ export class Log {
         await sleep(Math.random() * conflicts * 2);
       }
     }
+  }
+
+  /** Returns the sequence before that of the first event. */
+  private store(aggregate: string, changes: readonly Change[]): Promise<number> {
+    return inSendingSpan(this.bus.user, eventSubject(aggregate, '*', '*'), SpanKind.PRODUCER, async () => {
+      const messages = changes.flatMap(({ id, loaded, events }) => this.sealed(aggregate, id, loaded, events));
+      await Promise.all(changes.map(({ loaded }) => linkToEvent(this.bus, loaded.sequence)));
+      return (await this.bus.storeAll(messages)) - messages.length;
+    });
   }
 
   private sealed(aggregate: string, aggregateId: string, loaded: Loaded<unknown>, events: Message[]): Outgoing[] {

@@ -3,6 +3,7 @@ import type { CommandType } from './command-type.js';
 import { BUS_USERS, type BusUser, readCredentials } from './credentials.js';
 import { CONSUMERS } from './lag.js';
 import { BUCKETS, commandSubject, PREFIXES, replyPrefix, STREAMS } from './layout.js';
+import { pingOf } from './ping.js';
 import { replayMessageOf } from './replay-command.js';
 
 interface Permissions {
@@ -25,7 +26,7 @@ const BLOB_WRITERS: readonly Service[] = [
 
 /** The `authorization` block of a NATS server's configuration: one user for each service, kept to its own subjects. */
 export async function natsAuthorization(credentialsDir: string, commands: readonly CommandType[]): Promise<object> {
-  const allCommands = [...commands, ...SERVICES.map(replayMessageOf)];
+  const allCommands = [...commands, ...SERVICES.map(replayMessageOf), ...SERVICES.map(pingOf)];
   const users = BUS_USERS.map(async (user) => ({
     user,
     password: (await readCredentials(credentialsDir, user)).natsPassword,

@@ -1,59 +1,51 @@
 import { headers, type MsgHdrs } from '@nats-io/transport-node';
-import {
-  type Attributes,
-  context,
-  propagation,
-  ROOT_CONTEXT,
-  SpanKind,
-  SpanStatusCode,
-  trace,
-} from '@opentelemetry/api';
-import { messageOf } from '#domain';
-
-const tracer = trace.getTracer('suture');
+import { type Attributes, context, SpanKind } from '@opentelemetry/api';
+import { inChildSpan, inSpan, isExported, linkTo, traceIn, traceOut } from '#telemetry';
+import type { Bus } from './bus.js';
+import { STREAMS } from './layout.js';
 
 /** New headers that carry the current trace. */
 export function tracedHeaders(): MsgHdrs {
   const carrier = headers();
-  propagation.inject(context.active(), carrier, { set: (target, key, value) => target.set(key, value) });
+  for (const [name, value] of Object.entries(traceOut())) carrier.set(name, value);
   return carrier;
-}
-
-export function inSpan<T>(name: string, kind: SpanKind, attributes: Attributes, work: () => Promise<T>): Promise<T> {
-  return tracer.startActiveSpan(name, { kind, attributes }, async (span) => {
-    try {
-      return await work();
-    } catch (error) {
-      failSpan(error);
-      throw error;
-    } finally {
-      span.end();
-    }
-  });
-}
-
-export function failSpan(error: unknown): void {
-  trace.getActiveSpan()?.setStatus({ code: SpanStatusCode.ERROR, message: messageOf(error) });
 }
 
 /** A child of the span that sent the message, so that one trace follows a request through every service. */
 export function inConsumerSpan<T>(
   service: string,
   template: string,
-  message: { readonly subject: string; readonly headers?: MsgHdrs },
+  { subject, headers: carrier }: { readonly subject: string; readonly headers?: MsgHdrs },
   work: () => Promise<T>,
 ): Promise<T> {
-  const parent = propagation.extract(ROOT_CONTEXT, message.headers, {
-    get: (carrier, key) => carrier?.get(key) || undefined,
-    keys: (carrier) => carrier?.keys() ?? [],
-  });
-  const attributes = {
+  const parent = traceIn({ traceparent: carrier?.get('traceparent'), tracestate: carrier?.get('tracestate') });
+  const attributes = { ...messaging(service, 'process', template), 'messaging.destination.name': subject };
+  return context.with(parent, () => inSpan(`process ${template}`, SpanKind.CONSUMER, attributes, work));
+}
+
+/** Around the making and the storing of messages, or a request and its reply. */
+export function inSendingSpan<T>(
+  service: string,
+  template: string,
+  kind: SpanKind.PRODUCER | SpanKind.CLIENT,
+  work: () => Promise<T>,
+): Promise<T> {
+  return inChildSpan(`send ${template}`, messaging(service, 'send', template), work, kind);
+}
+
+/** Joins the current span to the trace of an earlier event: that of the hold which an approval ends, for one. */
+export async function linkToEvent(bus: Bus, sequence: number): Promise<void> {
+  if (sequence === 0 || !isExported()) return;
+  const earlier = await bus.manager.streams.getMessage(STREAMS.events, { seq: sequence });
+  linkTo(earlier?.header.get('traceparent'));
+}
+
+function messaging(service: string, operation: 'send' | 'process', template: string): Attributes {
+  return {
     'suture.service': service,
     'messaging.system': 'nats',
-    'messaging.operation.name': 'process',
-    'messaging.operation.type': 'process',
-    'messaging.destination.name': message.subject,
+    'messaging.operation.name': operation,
+    'messaging.operation.type': operation,
     'messaging.destination.template': template,
   };
-  return context.with(parent, () => inSpan(`process ${template}`, SpanKind.CONSUMER, attributes, work));
 }

@@ -1,20 +1,22 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JsMsg } from '@nats-io/jetstream';
-import type { Msg, NatsConnection, Subscription } from '@nats-io/transport-node';
+import type { NatsConnection, Subscription } from '@nats-io/transport-node';
 import { type CustomTransportStrategy, Server } from '@nestjs/microservices';
+import { SpanKind } from '@opentelemetry/api';
 import { lastValueFrom } from 'rxjs';
-import { messageOf, Refusal, type Service } from '#domain';
+import type { Service } from '#domain';
+import { inSpan } from '#telemetry';
 import type { Bus } from './bus.js';
 import { causedBy } from './cause.js';
 import type { CommandType } from './command-type.js';
-import { admitCommand, type CommandContext, type Reply } from './commands.js';
+import { answerCommands, type CommandContext } from './commands.js';
 import { consume, durableConsumer } from './consumer.js';
 import { type Deliveries, deliverySubject } from './deliveries.js';
 import { type RawMessage, UnknownEvent, unseal } from './envelope.js';
 import { eventPattern, TIMER_PREFIX } from './handlers.js';
 import { Inbox } from './inbox.js';
-import { commandSubject, PREFIXES, replyPrefix, STREAMS } from './layout.js';
+import { PREFIXES, STREAMS } from './layout.js';
 import type { Log } from './log.js';
 import { replayMessageOf } from './replay-command.js';
 import type { Timers } from './timers.js';
@@ -77,7 +79,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
       this.loops.push(consume(consumer, { concurrency, signal }, (message) => this.settle(message)));
     }
     if (patterns.some((pattern) => pattern.startsWith(TIMER_PREFIX))) {
-      this.loops.push(timers.run((name, id) => this.call(`${TIMER_PREFIX}${name}`, id, undefined), signal));
+      this.loops.push(timers.run((name, id) => this.fire(name, id), signal));
     }
     for (const [pattern, { extras }] of this.messageHandlers) {
       const type = extras?.['type'] as CommandType | undefined;
@@ -93,6 +95,12 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
     );
   }
 
+  private fire(name: string, id: string): Promise<unknown> {
+    return inSpan(`timer ${name}`, SpanKind.INTERNAL, { 'suture.service': this.parts.bus.user }, () =>
+      this.call(`${TIMER_PREFIX}${name}`, id, undefined),
+    );
+  }
+
   private async dispatch(message: RawMessage): Promise<unknown> {
     const { bus, deliveries } = this.parts;
     const pattern = patternOf(message.subject);
@@ -105,26 +113,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
     type: CommandType<Input>,
     handle: (input: Input, context: CommandContext) => Promise<unknown>,
   ): void {
-    const { bus } = this.parts;
-    const subject = commandSubject(bus.user, type.name);
-    const reply = async (message: Msg): Promise<Reply> => {
-      try {
-        const { input, ...context } = admitCommand(bus, type, message);
-        return { result: (await causedBy({ actor: context.actor }, () => handle(input as Input, context))) ?? null };
-      } catch (error) {
-        if (error instanceof Refusal) return { refusal: { code: error.code, message: error.message } };
-        this.logger.error(`${type.name} failed: ${messageOf(error)}`);
-        return { refusal: { code: 'FAILED', message: messageOf(error) } };
-      }
-    };
-    const callback = (error: Error | null, message: Msg): void => {
-      // A reply address is the sender's to choose, and could name one of this service's own events.
-      if (error || !type.senders.some((sender) => message.reply?.startsWith(`${replyPrefix(sender)}.`))) return;
-      inConsumerSpan(bus.user, subject, message, () => reply(message))
-        .then((answer) => message.respond(JSON.stringify(answer)))
-        .catch((failure: unknown) => void this.logger.warn(`${type.name} got no reply: ${messageOf(failure)}`));
-    };
-    this.subscriptions.push(bus.connection.subscribe(subject, { queue: bus.user, callback }));
+    this.subscriptions.push(answerCommands(this.parts.bus, type, handle));
   }
 
   /** Nest's own `handleEvent` does not wait for an Observable, and nothing may be acknowledged early. */

@@ -5,8 +5,22 @@ import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-ex
 import express, { type Express } from 'express';
 import { type Observable, throwError } from 'rxjs';
 import type { Service } from '#domain';
-import { BlobStore, Bus, Clock, Commands, Cursors, Deliveries, JetStreamTransport, Log, Secrets, Timers } from '#log';
+import {
+  answerCommands,
+  BlobStore,
+  Bus,
+  Clock,
+  Commands,
+  Cursors,
+  Deliveries,
+  JetStreamTransport,
+  Log,
+  pingOf,
+  Secrets,
+  Timers,
+} from '#log';
 import { Config } from './config.js';
+import { pulseOf } from './pulse.js';
 import { Readiness } from './readiness.js';
 
 export interface ServiceDefinition {
@@ -72,6 +86,7 @@ export async function startService(
   };
 
   try {
+    answerCommands(bus, pingOf(name), () => pulseOf(config));
     if (paths) {
       const handler = express().disable('x-powered-by');
       const options = { abortOnError: false, bodyParser: false };

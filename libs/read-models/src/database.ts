@@ -2,6 +2,7 @@ import { Migrator } from '@mikro-orm/migrations';
 import { MikroORM } from '@mikro-orm/postgresql';
 import { TABLES } from './entities.js';
 import { MIGRATIONS } from './migrations/list.js';
+import { QuerySpans } from './query-spans.js';
 
 /** Connects on first use, so that a service can start before its database does. */
 export function openDatabase(url: string): MikroORM {
@@ -14,6 +15,7 @@ export function openDatabase(url: string): MikroORM {
     // Rows are only read here, never tracked and flushed.
     disableIdentityMap: true,
     allowGlobalContext: true,
+    loggerFactory: (options) => new QuerySpans(options),
     extensions: [Migrator],
     migrations: { migrationsList: MIGRATIONS, silent: true, snapshot: false, disableForeignKeys: false },
   });

@@ -195,6 +195,10 @@ export function parkedMessages(
   );
 }
 
+export function parkedCounts({ em }: Reader): Promise<{ service: string; count: number }[]> {
+  return em.execute('select service, count(*)::int as count from parked_message where replayed_at is null group by 1');
+}
+
 export function snykConnections({ em }: Reader): Promise<SnykConnectionRow[]> {
   return em.findAll(SnykConnectionTable);
 }

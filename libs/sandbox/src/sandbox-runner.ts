@@ -1,5 +1,6 @@
 import { homedir, tmpdir } from 'node:os';
-import { dirname, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
+import { inChildSpan } from '#telemetry';
 import { bubblewrap } from './linux/bubblewrap.js';
 import { findPrograms, installPrograms } from './linux/programs.js';
 import { type Confinement, runJob } from './run-job.js';
@@ -36,7 +37,9 @@ export function sandboxRunner(options: SandboxOptions): Runner {
         tried = undefined;
         throw error;
       });
-      return runJob(job, (await tried)(job));
+      const confine = await tried;
+      const program = basename(job.command[0] ?? '');
+      return inChildSpan(`sandbox ${program}`, { 'process.executable.name': program }, () => runJob(job, confine(job)));
     },
   };
 }

@@ -1,5 +1,6 @@
 import { BUILT_IN, EMPTY_REPORT, ENTERED, FINDING_KINDS, type FindingKind, messageOf, WHOLE_PROJECT } from '#domain';
 import { create, type ScannerChoice, ScannerChoiceSchema, ScannerType } from '#events';
+import { inChildSpan } from '#telemetry';
 import { builtin } from './builtin/builtin.js';
 import { entered } from './builtin/entered.js';
 import type { Findings, ScanJob, Scanner } from './scanner.js';
@@ -70,9 +71,8 @@ function chosen(choice: ScannerChoice, listing: Listing): ChosenScanner {
     async scan(job, only) {
       const kinds = new Set(wanted.filter((kind) => only?.includes(kind) ?? true));
       try {
-        return await (
-          await listing.load()
-        )({ ...job, choice, kinds });
+        const scanner = await listing.load();
+        return await inChildSpan(`scan ${name}`, { 'suture.scanner': name }, () => scanner({ ...job, choice, kinds }));
       } catch (error) {
         job.signal.throwIfAborted();
         const reason = `The ${name} scan did not complete: ${messageOf(error)}`;

@@ -1,4 +1,5 @@
 export { chromiumProgram, launchChromium } from './chromium.js';
+export { freePort } from './free-port.js';
 export { GitRepository } from './git-repository.js';
 export * from './osv.js';
 export * from './npm-registry.js';

@@ -1,3 +1,3 @@
-export { registriesOf } from './means.js';
+export { registriesOf, runnerOf } from './means.js';
 export { StepWorker } from './step-worker.js';
 export { memoriesOf } from './memories.js';

@@ -3,7 +3,7 @@ import { type Blobs, type DependencyAlert, getJson } from '#domain';
 import type { RunRequest } from '#events';
 import type { Commands } from '#log';
 import { type Config, TOOLS_DIR } from '#platform';
-import { sandboxRunner } from '#sandbox';
+import { type Runner, sandboxRunner } from '#sandbox';
 import type { StepContext } from '#steps';
 
 export type Means = Pick<StepContext, 'registries' | 'tools' | 'snykCredentials' | 'dependencyAlerts'>;
@@ -15,7 +15,7 @@ export function meansOf(
   commands: Commands,
   blobs: Blobs,
 ): (request: RunRequest, generation: number) => Means {
-  const runner = sandboxRunner({ toolsDir: TOOLS_DIR, hidden: [config.SUTURE_DATA, config.credentialsDir] });
+  const runner = runnerOf(config);
   return ({ runId, repositoryId }, generation) => ({
     registries: registriesOf(service, config, generation),
     tools: {
@@ -32,4 +32,8 @@ export function meansOf(
 /** Addresses and credentials are those of the account that runs the service, never a repository's. */
 export function registriesOf(service: string, config: Config, generation: number): Means['registries'] {
   return { env: process.env, cacheDir: config.cacheDir('registries', service), generation };
+}
+
+export function runnerOf(config: Config): Runner {
+  return sandboxRunner({ toolsDir: TOOLS_DIR, hidden: [config.SUTURE_DATA, config.credentialsDir] });
 }

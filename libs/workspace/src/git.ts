@@ -2,6 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { devNull } from 'node:os';
 import { buffer, text } from 'node:stream/consumers';
+import { inChildSpan } from '#telemetry';
 
 const TIME_LIMIT_MS = 15 * 60_000;
 const MAX_COMPLAINT_LENGTH = 2000;
@@ -43,7 +44,11 @@ export class GitFailure extends Error {
 }
 
 /** What git printed, less the final newline. */
-export async function git(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<string> {
+export function git(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<string> {
+  return inChildSpan(`git ${args[0]}`, { 'process.executable.name': 'git' }, () => runGit(place, args, options));
+}
+
+async function runGit(place: GitPlace, args: readonly string[], options: GitOptions): Promise<string> {
   const { signal, timeLimitMs = TIME_LIMIT_MS } = options;
   const [command = ''] = args;
   signal?.throwIfAborted();

@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Controller } from '@nestjs/common';
 import { agentFor, modelChoiceFrom, ModelUnavailable } from '#agents';
-import { type ConnectionCheck, TestModel, TestRegistry, type TestRegistryInput } from '#commands';
+import { TestModel, TestRegistry, type TestRegistryInput } from '#commands';
 import { listReleases, MAIN_SOURCE, NO_RELEASES } from '#dependencies';
+import type { Tried } from '#domain';
 import { OnCommand } from '#log';
 
 /** Someone is waiting for the answer. */
@@ -14,7 +15,7 @@ const ANSWER_WITHIN_MS = 25_000;
 export class TestConnections {
   /** It belongs to no run, so nothing meters it. With no tools, it is one turn. */
   @OnCommand(TestModel)
-  async model(): Promise<ConnectionCheck[]> {
+  async model(): Promise<Tried[]> {
     const model = modelChoiceFrom(process.env);
     if (!model) return [{ name: 'Model', status: 'did-not-run', summary: 'SUTURE_MODEL is not set.' }];
     const { name } = model;
@@ -38,7 +39,7 @@ export class TestConnections {
   }
 
   @OnCommand(TestRegistry)
-  async registry({ ecosystem, package: name }: TestRegistryInput): Promise<ConnectionCheck[]> {
+  async registry({ ecosystem, package: name }: TestRegistryInput): Promise<Tried[]> {
     // An empty cache, or an old answer would pass for the registry's.
     const cacheDir = await mkdtemp(join(tmpdir(), 'suture-registry-test-'));
     const answers = await listReleases({

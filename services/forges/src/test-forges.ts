@@ -1,6 +1,6 @@
 import { Controller } from '@nestjs/common';
-import { type ConnectionCheck, TestForges } from '#commands';
-import { messageOf } from '#domain';
+import { TestForges } from '#commands';
+import { messageOf, type Tried } from '#domain';
 import { Forge, present, wordFor } from '#events';
 import { OnCommand } from '#log';
 import { Discovery } from './discovery.js';
@@ -14,14 +14,14 @@ export class ForgeTests {
   ) {}
 
   @OnCommand(TestForges)
-  async test(): Promise<ConnectionCheck[]> {
+  async test(): Promise<Tried[]> {
     const checks = await Promise.all(this.discovery.listedForges.map((forge) => this.check(forge)));
     return checks.length > 0
       ? checks
       : [{ name: 'Forges', status: 'did-not-run', summary: 'This install has no credentials for GitHub or Gitea.' }];
   }
 
-  private async check(forge: Forge): Promise<ConnectionCheck> {
+  private async check(forge: Forge): Promise<Tried> {
     const name = wordFor(Forge, forge);
     try {
       const { repositories, faults } = await present(this.forges.clientOf(forge).listRepositories?.([]));

@@ -3,6 +3,7 @@ import { json, type NextFunction, type Request, type Response } from 'express';
 import { type Member, messageOf } from '#domain';
 import { Admission, TurnedAway } from './limits/admission.js';
 import { MAX_REQUEST_BYTES } from './limits/cost.js';
+import { traceRequest } from './tracing.js';
 
 const readJson = json({ limit: MAX_REQUEST_BYTES });
 
@@ -22,7 +23,7 @@ export class Authenticate implements NestMiddleware {
       return turnAway(response, status, extensions, message);
     }
     readJson(request, response, (error?: { status?: number; type?: string }) => {
-      if (!error) return next();
+      if (!error) return traceRequest(request, response, next);
       // The parser's own message quotes the body, which may hold a token.
       const message = error.type === 'entity.parse.failed' ? 'The body is not valid JSON.' : messageOf(error);
       turnAway(response, error.status ?? 400, { code: 'BAD_REQUEST' }, message);

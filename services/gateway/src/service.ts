@@ -15,10 +15,10 @@ import { Callers } from './callers.js';
 import { CommentTriggerResolver } from './comment-triggers.js';
 import { assetServer, CONSOLE_PATHS, ConsolePages } from './console.js';
 import { ConnectionTestResolver } from './connection-tests.js';
-import { ConsumerResolver } from './consumers.js';
 import { DiscoveryResolver } from './discovery.js';
 import { CoverageResolver } from './coverage.js';
 import { formatError } from './errors.js';
+import { EventResolver } from './events.js';
 import { ExportResolver } from './export/resolver.js';
 import { FeedResolver } from './feeds.js';
 import { FindingResolver } from './findings.js';
@@ -26,6 +26,9 @@ import { FiringResolver } from './firings.js';
 import { FixRequestResolver, RemediationFixRequestResolver, RunFixRequestResolver } from './fix-requests.js';
 import { FixStatisticsResolver } from './fix-statistics.js';
 import { FixResolver } from './fixes.js';
+import { Gauges } from './health/gauges.js';
+import { HealthResolver } from './health/resolver.js';
+import { VitalSigns } from './health/vital-signs.js';
 import { InventoryResolver } from './inventory.js';
 import { Admission } from './limits/admission.js';
 import { MAX_QUERY_TOKENS } from './limits/cost.js';
@@ -59,6 +62,7 @@ import { SnykResolver } from './snyk.js';
 import { TemplatePreviewResolver } from './template-preview.js';
 import { TokenResolver } from './tokens.js';
 import { TicketResolver } from './tickets.js';
+import { nameSpans } from './tracing.js';
 import { TrackerResolver } from './trackers.js';
 import { TurnResolver } from './transcripts.js';
 import { withholdTokens } from './withhold-tokens.js';
@@ -95,7 +99,8 @@ export const RESOLVERS = [
   AdvisoryResolver,
   InventoryResolver,
   OperationsResolver,
-  ConsumerResolver,
+  HealthResolver,
+  EventResolver,
   ConnectionTestResolver,
   FixStatisticsResolver,
   SubscriptionResolver,
@@ -126,14 +131,25 @@ export const RESOLVERS = [
         persistedQueries: false,
         includeStacktraceInErrorResponses: false,
         parseOptions: { maxTokens: MAX_QUERY_TOKENS },
-        plugins: [ApolloServerPluginLandingPageDisabled(), limitOperations, withholdTokens],
+        plugins: [ApolloServerPluginLandingPageDisabled(), nameSpans, limitOperations, withholdTokens],
         formatError,
         context: ({ res }: { res: Response }) => ({ session: sessions.open(callerOf(res)) }),
       }),
     }),
   ],
   controllers: [ConsolePages, McpEndpoint, Patches, PublicPages, SignInPages],
-  providers: [...RESOLVERS, Callers, Admission, Cookies, IdentityProvider, Feed, AccessWatch, Sockets],
+  providers: [
+    ...RESOLVERS,
+    Callers,
+    Admission,
+    Cookies,
+    IdentityProvider,
+    Feed,
+    AccessWatch,
+    Sockets,
+    VitalSigns,
+    Gauges,
+  ],
 })
 class GatewayModule implements NestModule {
   configure(middleware: MiddlewareConsumer): void {

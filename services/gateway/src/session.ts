@@ -2,10 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { MikroORM } from '@mikro-orm/postgresql';
 import { Injectable, Module, type OnModuleDestroy } from '@nestjs/common';
 import { Context } from '@nestjs/graphql';
-import { SpanKind } from '@opentelemetry/api';
 import DataLoader from 'dataloader';
 import { type Member, type Permission, Refusal, scopeFor } from '#domain';
-import { Clock, Commands, type CommandType, inSpan } from '#log';
+import { Clock, Commands, type CommandType } from '#log';
 import { Config, Readiness } from '#platform';
 import { openDatabase, queries, type Reader } from '#read-models';
 
@@ -46,9 +45,7 @@ export class Session {
   }
 
   send<Input extends object, Result>(type: CommandType<Input, Result>, input: NoInfer<Input>): Promise<Result> {
-    return inSpan(`mutation ${type.name}`, SpanKind.SERVER, { 'suture.service': 'gateway' }, () =>
-      this.commands.send(type, input, { actor: this.caller }),
-    );
+    return this.commands.send(type, input, { actor: this.caller });
   }
 
   /** A mutation returns once its result can be read. */

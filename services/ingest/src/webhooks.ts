@@ -15,8 +15,9 @@ import {
 import { SpanKind } from '@opentelemetry/api';
 import { raw, type Request, type Response } from 'express';
 import { messageOf } from '#domain';
-import { Deliveries, inSpan } from '#log';
+import { Deliveries } from '#log';
 import { Config } from '#platform';
+import { inSpan } from '#telemetry';
 import { type Sender, SENDERS } from './senders.js';
 
 /** GitHub sends nothing larger. */

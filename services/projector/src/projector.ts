@@ -5,6 +5,7 @@ import { messageOf } from '#domain';
 import { BlobStore, Bus, follow, logIdentity } from '#log';
 import { Config, Readiness } from '#platform';
 import { type Checkpoint, keepUp, needsUpkeep, openDatabase, project, resume } from '#read-models';
+import { inTracesOf } from './tracing.js';
 
 const RETRY_MS = 1000;
 const UPKEEP_EVERY_MS = 5000;
@@ -62,7 +63,7 @@ export class Projector implements OnModuleInit, OnModuleDestroy {
   private async followFrom({ id, sequence }: Checkpoint, signal: AbortSignal): Promise<void> {
     let upkeepAtMs = (await needsUpkeep(this.orm)) ? 0 : Infinity;
     for await (const batch of follow(this.bus, sequence, signal)) {
-      if (!(await project(this.orm, this.blobs, { id, sequence }, batch))) return;
+      if (!(await inTracesOf(batch, () => project(this.orm, this.blobs, { id, sequence }, batch)))) return;
       sequence = batch.sequence;
       if (Date.now() < upkeepAtMs) continue;
       await keepUp(this.orm);

@@ -3,6 +3,7 @@ import { CancelRun, type CancelRunInput, type Changed } from '#commands';
 import {
   type Answer,
   type ApprovalOutcome,
+  approvalIdOf,
   continuationOf,
   deadlineOf,
   meter,
@@ -24,6 +25,7 @@ import {
   FixProposedSchema,
   FixPublishedSchema,
   FixRevertedSchema,
+  Goal,
   type MessageParked,
   MessageParkedSchema,
   present,
@@ -43,6 +45,7 @@ import {
 } from '#events';
 import { BlobStore, causedBy, Clock, Log, OnCommand, OnEvent, OnTimer, type StoredEvent, Timers } from '#log';
 import { concludeRun } from '#steps';
+import { record } from '#telemetry';
 
 const DEADLINE = 'deadline';
 
@@ -127,9 +130,14 @@ export class DriveRuns {
   }
 
   @OnEvent(RunEndedSchema)
-  close({ status, reason }: RunEnded, { aggregateId }: StoredEvent): Promise<void> {
-    this.logger.log(`Run ${wordFor(RunStatus, status)}. ${reason}`.trim());
-    return this.timers.clear(DEADLINE, aggregateId);
+  async close({ status, reason }: RunEnded, { aggregateId, atMs }: StoredEvent): Promise<void> {
+    const outcome = wordFor(RunStatus, status);
+    this.logger.log(`Run ${outcome}. ${reason}`.trim());
+    await this.timers.clear(DEADLINE, aggregateId);
+    const state = present(await this.log.read(run, aggregateId));
+    const { goal, requestedAtMs } = state.request;
+    const held = state.requestedStepIds.includes(approvalIdOf(aggregateId));
+    record('suture.run.duration_seconds', (atMs - requestedAtMs) / 1000, { goal: wordFor(Goal, goal), outcome, held });
   }
 
   private async begin(request: RunRequest): Promise<void> {

@@ -1,7 +1,6 @@
 import { Controller } from '@nestjs/common';
 import {
   type Changed,
-  type ConnectionCheck,
   ConnectSnyk,
   type ConnectSnykInput,
   DisconnectSnyk,
@@ -19,6 +18,7 @@ import {
   SNYK_CONNECTION_ID as id,
   snykConnection,
   snykNotConnected,
+  type Tried,
 } from '#domain';
 import { type CommandContext, Log, OnCommand, Secrets } from '#log';
 import { checkSnykCredentials } from '#scanners';
@@ -63,7 +63,7 @@ export class Snyk {
   }
 
   @OnCommand(TestSnyk)
-  async test(): Promise<ConnectionCheck[]> {
+  async test(): Promise<Tried[]> {
     const name = 'Snyk';
     const secret = await this.secrets.get(SECRET);
     if (secret === undefined) return [{ name, status: 'did-not-run', summary: 'It is not connected.' }];

@@ -2,6 +2,7 @@ import { createPrivateKey } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { App, type Octokit } from 'octokit';
 import { Refusal } from '#domain';
+import { type Observation, observe } from '#telemetry';
 import { hasStatus, refuseWith } from './failures.js';
 import { octokitFor, paced, withToken } from './octokit.js';
 import { Pace } from './pace.js';
@@ -60,6 +61,7 @@ export class GithubApp {
 
   constructor({ apiUrl, appId, privateKey, beforeWrite }: GithubAppSettings) {
     this.beforeWrite = beforeWrite;
+    observe(['suture.forge.rate_limit.remaining', 'suture.forge.rate_limit.limit'], () => this.quotas());
     this.Octokit = octokitFor(apiUrl);
     const app = new App({ appId, privateKey: checkedKey(privateKey), Octokit: this.Octokit });
     this.octokit = paced(app.octokit, new Pace());
@@ -69,6 +71,16 @@ export class GithubApp {
         'BAD_APP_CREDENTIALS',
         'GitHub does not accept the App. Check SUTURE_GITHUB_APP_ID and SUTURE_GITHUB_PRIVATE_KEY.',
       );
+    });
+  }
+
+  private quotas(): Observation[] {
+    return [...this.paceByOwner].flatMap(([owner, { quota }]): Observation[] => {
+      if (!quota) return [];
+      return [
+        ['suture.forge.rate_limit.remaining', quota.remaining, { forge: 'github', owner }],
+        ['suture.forge.rate_limit.limit', quota.limit, { forge: 'github', owner }],
+      ];
     });
   }
 

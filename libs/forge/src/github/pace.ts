@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { record } from '#telemetry';
 import { type Answer, type Failure, rateLimitWaitMs } from './failures.js';
 import { WriteBudget } from './write-budget.js';
 
@@ -17,6 +18,13 @@ export class Pace {
   private readonly content = new WriteBudget(CONTENT_LIMITS);
   private readonly byEndpoint = new Map<string, WriteBudget>();
   private pausedUntilMs = 0;
+  private hourly: { limit: number; remaining: number; resetAtMs: number } | undefined;
+
+  /** The primary limit of the REST API, once an answer has told it. */
+  get quota(): { readonly limit: number; readonly remaining: number } | undefined {
+    const { hourly } = this;
+    return hourly && hourly.resetAtMs <= Date.now() ? { ...hourly, remaining: hourly.limit } : hourly;
+  }
 
   /** A request that met a rate limit had no effect, so even a write is sent again. */
   async send<Reply extends Answer>(endpoint: string, request: () => Promise<Reply>): Promise<Reply> {
@@ -40,9 +48,18 @@ export class Pace {
 
   /** Every request pauses, because GitHub may ban an App that keeps asking. */
   private pausesFor(answer: Answer | undefined, earlierWaits: number): boolean {
+    if (answer) this.noteQuota(answer);
     const waitMs = answer && rateLimitWaitMs(answer, earlierWaits);
-    if (waitMs !== undefined) this.pausedUntilMs = Math.max(this.pausedUntilMs, performance.now() + waitMs);
-    return waitMs !== undefined;
+    if (waitMs === undefined) return false;
+    record('suture.forge.rate_limited', 1, { forge: 'github' });
+    this.pausedUntilMs = Math.max(this.pausedUntilMs, performance.now() + waitMs);
+    return true;
+  }
+
+  private noteQuota({ headers }: Answer): void {
+    const told = (name: string): number => Number(headers[`x-ratelimit-${name}`]);
+    if (headers['x-ratelimit-resource'] !== 'core') return;
+    this.hourly = { limit: told('limit'), remaining: told('remaining'), resetAtMs: told('reset') * 1000 };
   }
 
   private budgetOf(endpoint: string): WriteBudget | undefined {

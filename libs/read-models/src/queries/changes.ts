@@ -37,3 +37,24 @@ export type Placeable = keyof typeof PLACES;
 export function placesOf({ em }: Reader, what: Placeable, ids: readonly string[]): Promise<Placed[]> {
   return ids.length === 0 ? Promise.resolve([]) : em.execute<Placed[]>(PLACES[what], [ids]);
 }
+
+export interface EventSelection {
+  /** With none, the newest are given. */
+  readonly after?: number | null;
+  readonly first: number;
+  readonly aggregate?: string | null;
+  readonly type?: string | null;
+}
+
+/** Oldest first, with the sequence up to which none was missed. */
+export async function loggedEvents(
+  reader: Reader,
+  { after, first, aggregate, type }: EventSelection,
+): Promise<{ nodes: EventRow[]; sequence: number }> {
+  const reached = await sequenceReached(reader);
+  const where = { id: { $gt: after ?? 0, $lte: reached }, ...(aggregate && { aggregate }), ...(type && { type }) };
+  const isOnward = typeof after === 'number';
+  const rows = await reader.em.find(EventTable, where, { orderBy: { id: isOnward ? 'asc' : 'desc' }, limit: first });
+  if (!isOnward) return { nodes: rows.toReversed(), sequence: reached };
+  return { nodes: rows, sequence: rows[first - 1]?.id ?? Math.max(after, reached) };
+}

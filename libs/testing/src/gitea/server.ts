@@ -2,10 +2,10 @@ import { execFile, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { chown, copyFile, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { freePort } from '../free-port.js';
 import { eventually } from '../eventually.js';
 import { giteaProgram } from './program.js';
 
@@ -73,14 +73,6 @@ export async function startServer({ subPath = '', pageSize = 50 }: ServerOptions
     throw new Error(`Gitea did not start. ${output}`, { cause });
   }
   return { url, dir, pageSize, password, close };
-}
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  return port;
 }
 
 function settingsFor(url: string, hooksDir: string, pageSize: number): string {

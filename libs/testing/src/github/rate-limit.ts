@@ -2,6 +2,7 @@ import type { Reply } from './holds.js';
 
 /** Requests that were already on their way are not held against the client. */
 const IN_FLIGHT_MS = 500;
+const HOURLY_LIMIT = 5000;
 
 export interface RateLimitOptions {
   /** A secondary limit says how long to wait, and the primary one when it resets. */
@@ -12,12 +13,23 @@ export interface RateLimitOptions {
 export class RateLimit {
   unchangedReplies = 0;
   private readonly coming: RateLimitOptions[] = [];
+  private answered = 0;
   private ban = { fromMs: 0, untilMs: 0 };
 
   constructor(private readonly violations: string[]) {}
 
   limitNext(count: number, options: RateLimitOptions = {}): void {
     this.coming.push(...Array.from({ length: count }, () => options));
+  }
+
+  /** The headers of a REST answer. Only `limitNext` has one refused. */
+  count(): Record<string, string> {
+    return {
+      'x-ratelimit-resource': 'core',
+      'x-ratelimit-limit': String(HOURLY_LIMIT),
+      'x-ratelimit-remaining': String(Math.max(1, HOURLY_LIMIT - ++this.answered)),
+      'x-ratelimit-reset': String(Math.ceil(Date.now() / 3_600_000) * 3600),
+    };
   }
 
   /** The answer to a request that is over the limit. */

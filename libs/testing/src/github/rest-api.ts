@@ -43,7 +43,7 @@ export async function answerRest(site: Site, request: Request): Promise<Reply> {
   }
   return {
     status: reply.status,
-    headers: { ...reply.headers, ...(etag && { etag }) },
+    headers: { ...site.rateLimit.count(), ...reply.headers, ...(etag && { etag }) },
     body: site.conformance.reply(route.operation, reply.status, reply.body),
   };
 }

@@ -1,0 +1,12 @@
+export { type GaugeName, METRICS, type Observation, observe, record } from './metrics.js';
+export {
+  failSpan,
+  inChildSpan,
+  inSpan,
+  inSpanOfEach,
+  isExported,
+  linkTo,
+  recordSpan,
+  traceIn,
+  traceOut,
+} from './spans.js';

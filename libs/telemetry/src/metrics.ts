@@ -1,0 +1,60 @@
+import { type Attributes, type Meter, metrics } from '@opentelemetry/api';
+
+const RUN_SECONDS = [1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1200, 3600];
+
+/** A name ends with its unit, so that it is the same in Prometheus whether it is scraped or pushed. */
+const GAUGES = {
+  'suture.consumer.waiting': 'Messages that a service has yet to take.',
+  'suture.consumer.in_progress': 'Messages that a service has taken and not finished.',
+  'suture.parked_messages': 'Messages that a service set aside, and that nobody has replayed.',
+  'suture.service.up': '1 while a replica of the service answers the gateway.',
+  'suture.advisory.age_seconds': 'The time since a feed was last refreshed.',
+  'suture.forge.rate_limit.remaining': 'Requests left in this hour, as GitHub last told this replica.',
+  'suture.forge.rate_limit.limit': 'Requests allowed in an hour.',
+  'suture.budget.spent_usd': "What today's budget has paid for.",
+  'suture.budget.limit_usd': 'The daily budget.',
+};
+const COUNTERS = {
+  'suture.forge.rate_limited': 'Requests that a forge turned away for its rate limit.',
+  'suture.model.spend_usd': 'The cost of calls of a model, whoever asked for them.',
+};
+const HISTOGRAMS = {
+  'suture.run.duration_seconds': 'The time from the request for a run to its end.',
+};
+
+export const METRICS = { ...GAUGES, ...COUNTERS, ...HISTOGRAMS };
+export type GaugeName = keyof typeof GAUGES;
+export type Observation = readonly [name: GaugeName, value: number, attributes?: Attributes];
+
+export function record(
+  name: keyof typeof COUNTERS | keyof typeof HISTOGRAMS,
+  value: number,
+  attributes: Attributes = {},
+): void {
+  const description = METRICS[name];
+  if (name in COUNTERS) return meter().createCounter(name, { description }).add(value, attributes);
+  const advice = { explicitBucketBoundaries: RUN_SECONDS };
+  meter().createHistogram(name, { description, advice }).record(value, attributes);
+}
+
+/** Has `look` called whenever metrics are collected, and never where none are exported. */
+export function observe(
+  names: readonly GaugeName[],
+  look: () => readonly Observation[] | Promise<readonly Observation[]>,
+): void {
+  const gauges = new Map(names.map((it) => [it, meter().createObservableGauge(it, { description: GAUGES[it] })]));
+  meter().addBatchObservableCallback(
+    async (result) => {
+      for (const [name, value, attributes] of await look()) {
+        const gauge = gauges.get(name);
+        if (gauge) result.observe(gauge, value, attributes);
+      }
+    },
+    [...gauges.values()],
+  );
+}
+
+/** Asked for each time: one that was got before telemetry started would stay a dummy. */
+function meter(): Meter {
+  return metrics.getMeter('suture');
+}

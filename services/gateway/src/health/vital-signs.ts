@@ -1,0 +1,107 @@
+import { Injectable } from '@nestjs/common';
+import { TestForges, TestSandbox } from '#commands';
+import {
+  budget,
+  budgetIdOf,
+  dayOf,
+  messageOf,
+  readOrganisation,
+  SERVICES,
+  standingOfBudget,
+  type Vitals,
+} from '#domain';
+import { Bus, Clock, Commands, consumerLag, copiesOfLog, lastSequence, Log, pingOf } from '#log';
+import { queries, type Reader } from '#read-models';
+import { Sessions } from '../session.js';
+
+const ANSWER_WITHIN_MS = 3000;
+
+type Read<Name extends keyof Vitals> = Promise<Exclude<Vitals[Name], Error>>;
+
+interface Lag {
+  readonly service: string;
+  readonly reads: string;
+  readonly waiting: number;
+  readonly inProgress: number | null;
+}
+
+/** How the whole install stands, for metrics and for `suture doctor`. The caller checks who may see it. */
+@Injectable()
+export class VitalSigns {
+  constructor(
+    private readonly bus: Bus,
+    private readonly log: Log,
+    private readonly commands: Commands,
+    private readonly sessions: Sessions,
+    private readonly clock: Clock,
+  ) {}
+
+  async all(): Promise<Vitals> {
+    const readings = {
+      services: this.services(),
+      replicas: copiesOfLog(this.bus),
+      consumers: this.consumers(),
+      parked: this.parked(),
+      feeds: this.feeds(),
+      failingBranches: this.failingBranches(),
+      spending: this.spending(),
+      paused: readOrganisation(this.log).then(({ paused }) => paused),
+      forges: this.commands.send(TestForges, {}),
+      sandbox: this.commands.send(TestSandbox, {}),
+    } satisfies { [Name in keyof Vitals]: Read<Name> };
+    const settled = Object.entries(readings).map(async ([name, reading]) => [
+      name,
+      await reading.catch((error: unknown) => new Error(messageOf(error))),
+    ]);
+    return Object.fromEntries(await Promise.all(settled)) as Vitals;
+  }
+
+  services(): Read<'services'> {
+    const asked = SERVICES.map(async (service) => {
+      const pulse = await this.commands
+        .send(pingOf(service), {}, { withinMs: ANSWER_WITHIN_MS })
+        .catch(() => undefined);
+      return { service, pulse, skewMs: pulse ? pulse.nowMs - Date.now() : 0 };
+    });
+    return Promise.all(asked);
+  }
+
+  async consumers(): Promise<Lag[]> {
+    const [lag, last] = await Promise.all([consumerLag(this.bus), lastSequence(this.bus)]);
+    const waiting = Math.max(0, last - (await queries.projectedSequence(this.reader)));
+    return [...lag, { service: 'projector', reads: 'events', waiting, inProgress: null }];
+  }
+
+  parked(): Read<'parked'> {
+    return queries.parkedCounts(this.reader);
+  }
+
+  /** One that has never been fetched is as old as can be. */
+  async feeds(): Read<'feeds'> {
+    const { reader } = this;
+    const feeds = (await queries.feeds(reader)).filter(({ status }) => status !== 'off');
+    return feeds.map(({ name, refreshedAt, status, problem }) => ({
+      name,
+      ageMs: reader.nowMs - (refreshedAt?.getTime() ?? 0),
+      problem: status === 'failing' ? `(${problem})` : '',
+    }));
+  }
+
+  private async failingBranches(): Read<'failingBranches'> {
+    const { nodes } = await queries.coverage(this.reader, { states: ['failing'] }, {});
+    return nodes.map(({ repositoryName }) => repositoryName);
+  }
+
+  async spending(): Read<'spending'> {
+    const nowMs = this.clock.nowMs();
+    const [today, { dailyBudgetUsd: limitUsd }] = await Promise.all([
+      this.log.read(budget, budgetIdOf(dayOf(nowMs))),
+      readOrganisation(this.log),
+    ]);
+    return { spentUsd: standingOfBudget(today, nowMs).spentUsd, limitUsd, refusedCount: today.refusedCount };
+  }
+
+  private get reader(): Reader {
+    return { ...this.sessions.nobody, scope: 'all', nowMs: this.clock.nowMs() };
+  }
+}
