@@ -1,6 +1,6 @@
-import { describeFinding, type Evidence, isAskedFor, messageOf } from '#domain';
+import { describeFinding, type Evidence, isAskedFor, messageOf, type ProofEvidence } from '#domain';
 import { type Check, CheckSchema, CheckStatus, create } from '#events';
-import type { Candidate, Examined, FixCheck } from './check.js';
+import { type Candidate, type Examined, type FixCheck, sumOfTests } from './check.js';
 import { CHECKS, COSTLY_CHECKS } from './checks.js';
 import { withRegeneratedLockfiles } from './lockfile/regenerated.js';
 
@@ -25,17 +25,21 @@ export async function runChecks(
       alsoCleared: results.find(({ alsoCleared }) => alsoCleared)?.alsoCleared,
       // The build and the tests object alike to an install that fails.
       problems: [...new Set(results.flatMap(({ problems = [] }) => problems))],
+      ...(candidate.brief && proofIn(results)),
     },
-    testsUsed: testsUsedBy(results),
+    testsUsed: sumOfTests(results),
   };
 }
 
-function testsUsedBy(results: readonly Result[]): Record<string, number> {
-  const sums = new Map<string, number>();
-  for (const [scanner, tests] of results.flatMap(({ testsUsed = {} }) => Object.entries(testsUsed))) {
-    sums.set(scanner, (sums.get(scanner) ?? 0) + tests);
-  }
-  return Object.fromEntries(sums);
+function proofIn(results: readonly Result[]): ProofEvidence {
+  return {
+    exhibits: results.flatMap(({ name: check, exhibits = [] }) => exhibits.map((it) => ({ check, ...it }))),
+    introducedIn: results.find(({ introducedIn }) => introducedIn)?.introducedIn,
+    guards: results.flatMap(({ guards = [] }) => guards),
+    unrun: results
+      .filter(({ incomplete, status }) => incomplete && status === CheckStatus.DID_NOT_RUN)
+      .map(({ summary }) => summary),
+  };
 }
 
 async function runInTurn(proposed: Candidate): Promise<Result[]> {
@@ -46,7 +50,9 @@ async function runInTurn(proposed: Candidate): Promise<Result[]> {
   const cheap = [scoped, ...(await Promise.all(others.map((check) => run(check, candidate))))];
   const unmet = cheap.find(({ status }) => status !== CheckStatus.PASS && status !== CheckStatus.NOT_APPLICABLE);
   const costly = COSTLY_CHECKS.filter(({ name }) => isAskedFor(candidate.request, name)).map(async (check) =>
-    unmet ? didNotRun(check, `It waits for the ${unmet.name} check to pass.`) : run(check, candidate),
+    unmet && (unmet === scoped || !check.runsNoCode?.(candidate))
+      ? didNotRun(check, `It waits for the ${unmet.name} check to pass.`)
+      : run(check, candidate),
   );
   return [...cheap, ...(await Promise.all(costly))];
 }
@@ -71,7 +77,7 @@ async function run(check: FixCheck, candidate: Candidate): Promise<Result> {
         ...examined,
         name,
         status: CheckStatus.PASS,
-        summary: [check.passed, examined.caveat].filter(Boolean).join(' '),
+        summary: [examined.passed ?? check.passed, examined.caveat].filter(Boolean).join(' '),
       }
     : { ...examined, ...didNotRun(check, examined.incomplete) };
 }

@@ -129,6 +129,7 @@ export function joinFixes(earlier: Fix, later: Fix): Fix {
     left: [...earlier.left, ...later.left],
     warnings: [...earlier.warnings, ...later.warnings],
     failure: earlier.failure ?? later.failure,
+    ...((later.proof ?? earlier.proof) && { proof: later.proof ?? earlier.proof }),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { RunRequest } from '#events';
+import { BRIEF_TARGET, hasNoFinding } from './brief.js';
 import { excluderOf } from './excluded-paths.js';
 import { type ContainerFinding, type Finding, isSourceFinding, SEVERITIES } from './finding.js';
 import { deriveId } from './ids.js';
@@ -25,6 +26,7 @@ export function obstacleTo(finding: Finding, request: RunRequest): string | null
 
 /** The request narrows what a run attempts, never what it reports. */
 export function findingsToAttempt(request: RunRequest, findings: readonly Finding[]): Finding[] {
+  if (hasNoFinding(request)) return [];
   const [asked, spared] = [new Set(request.findingIds), new Set(request.sparedFindingIds)];
   const remediations = new Set(request.remediationIds);
   const branchId = branchIdOf(request.repositoryId, request.branch);
@@ -55,6 +57,7 @@ export function targetOf(finding: Finding): string {
 export function targetsOf(request: RunRequest, findings: readonly Finding[]): string[] {
   const attempted = findingsToAttempt(request, findings);
   if (request.revision) return attempted.length > 0 ? [REVISION_TARGET] : [];
+  if (request.briefBlob) return attempted.length > 0 || hasNoFinding(request) ? [BRIEF_TARGET] : [];
   const worstFirst = attempted.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
   const known = new Set(attempted.map(targetOf).filter((target) => !target.startsWith(AGENT_TARGET)));
   const forAgent = new Set(worstFirst.map(targetOf)).difference(known);

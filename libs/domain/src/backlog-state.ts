@@ -8,6 +8,8 @@ export interface BacklogState extends BranchPlace {
   /** When tracking began, or began again, until a scan has ended since. */
   readonly unscannedSinceMs?: number;
   readonly scannedCommit?: string;
+  /** The run that scanned it, whose report has all that is known of its findings. */
+  readonly scannedRunId?: string;
   /** That of `scannedCommit`. */
   readonly inventoryBlob?: string;
   /** Likewise. It holds `CodeOwners`, and is empty where there is no such file. */

@@ -91,8 +91,8 @@ export const branchBacklog: Decider<BacklogState, BacklogCommand, BacklogEvent> 
         return { ...state, repositoryId, branch, tracked, excludedPaths, unscannedSinceMs };
       }
       case 'suture.branch.v1.BranchScanned': {
-        const { commit: scannedCommit, inventoryBlob, ownersBlob } = event;
-        return { ...withLatest(state, event), scannedCommit, inventoryBlob, ownersBlob };
+        const { commit: scannedCommit, runId: scannedRunId, inventoryBlob, ownersBlob } = event;
+        return { ...withLatest(state, event), scannedCommit, scannedRunId, inventoryBlob, ownersBlob };
       }
       case 'suture.branch.v1.BranchScanFailed':
         return withLatest(state, event);

@@ -7,6 +7,9 @@ export type FixMethod = (typeof FIX_METHODS)[number];
 export const ALLOWANCES = ['ci-files', 'install-scripts', 'new-dependencies', 'existing-tests'] as const;
 export type Allowance = (typeof ALLOWANCES)[number];
 
+/** Of those that a model names, or a person adds at once. */
+export const MAX_BRIEF_FILES = 20;
+
 /** A case's run has this one target. */
 export const BRIEF_TARGET = '/brief/';
 

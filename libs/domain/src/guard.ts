@@ -1,4 +1,5 @@
 import { type Finding, isDependencyFinding, isSourceFinding } from './finding.js';
+import { BUILT_IN } from './inventory.js';
 
 /** Fires on a lockfile that has the package at a version which the advisories cover. */
 export interface RangeGuard {
@@ -25,6 +26,7 @@ export interface ImageGuard {
 export interface RuleGuard {
   readonly kind: 'rule';
   readonly file: string;
+  readonly scanner: string;
   readonly rule: string;
   /** The ids of the rule's other findings in the file. */
   readonly tolerated: readonly string[];
@@ -38,7 +40,7 @@ export interface TextGuard {
   readonly unless: string | null;
 }
 
-/** Tells a fault's return. `guardHits` of `#checks` replays one on a tree. */
+/** Tells a fault's return. `replayGuard` of `#checks` replays one on a tree. */
 export type Guard = RangeGuard | ImageGuard | RuleGuard | TextGuard;
 
 export interface GuardHit {
@@ -69,7 +71,10 @@ function subjectOf(finding: Finding): string {
 
 function guardOf(first: Finding, claimed: readonly Finding[], left: readonly Finding[]): Guard {
   const { file } = first;
-  if (isSourceFinding(first)) return { kind: 'rule', file, rule: first.rule, tolerated: left.map(({ id }) => id) };
+  if (isSourceFinding(first)) {
+    const { rule, scanners: [scanner = BUILT_IN] = [] } = first;
+    return { kind: 'rule', file, scanner, rule, tolerated: left.map(({ id }) => id) };
+  }
   if (first.kind === 'container') return { kind: 'image', file, image: first.image };
 
   const packages = claimed.filter(isDependencyFinding);

@@ -50,6 +50,7 @@ export * from './step.js';
 export * from './verdict.js';
 export * from './attempt.js';
 export * from './brief.js';
+export * from './briefing.js';
 export * from './case-checks.js';
 export * from './guard.js';
 export * from './proof.js';

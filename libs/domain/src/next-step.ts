@@ -21,6 +21,7 @@ import {
   VerdictRequestedSchema,
 } from '#events';
 import type { ApprovalOutcome } from './approval.js';
+import { CASE_ATTEMPTS, missesOf } from './case-checks.js';
 import { handOver } from './handover.js';
 import { deriveId } from './ids.js';
 import { type PublicationOutcome, TARGET_MOVED } from './publication.js';
@@ -87,7 +88,7 @@ export function nextStep(run: Progress): Plan {
 
   const due: Step[] = [];
   for (const target of request.carried ? [] : scan.targets) {
-    const attempts = untilGreen(run, scan, (attempt, refutationBlobs) => {
+    const attempts = (request.briefBlob ? untilProven : untilGreen)(run, scan, (attempt, refutationBlobs) => {
       const stepId = deriveId('attempt', request.runId, target, attempt);
       return create(AttemptRequestedSchema, { stepId, target, attempt, refutationBlobs, ...blobsOf(scan) });
     });
@@ -96,7 +97,9 @@ export function nextStep(run: Progress): Plan {
   }
   if (due.length > 0) return { ...begun, due, scan };
 
-  const verified = [...trials.values()].flatMap((all) => all.slice(-1)).filter((trial) => trial.verified);
+  const verified = [...trials.values()]
+    .flatMap((all) => standingOf(all, request) ?? [])
+    .filter((trial) => trial.verified);
   const fixBlobs = request.carried ? [request.carried.fixBlob] : verified.map(({ fixBlob }) => fixBlob);
   const needsJoining = request.carried || fixBlobs.length > (sparesTests(run, scan) ? 0 : 1);
   const joining = needsJoining ? combine(run, scan, fixBlobs) : { trials: [] };
@@ -153,6 +156,26 @@ function untilGreen(run: Progress, scan: ScanCompleted, stepFor: StepFor): Tries
     trials.push(trial);
   }
   return tries;
+}
+
+/** A case's build is tried once more after any miss, with the evidence of it. */
+function untilProven(run: Progress, scan: ScanCompleted, stepFor: StepFor): Tries {
+  const { refutationBlobs: earlier, wantedChecks } = run.request;
+  const trials: Trial[] = [];
+  do {
+    const trial = trialOf(run, scan, stepFor(trials.length + 1, [...earlier, ...evidenceOf(trials)]));
+    if (isStep(trial)) return { trials, due: trial };
+    trials.push(trial);
+    if (!trial.verdict || (trial.verified && missesOf(trial.verdict.checks, wantedChecks).length === 0)) break;
+  } while (earlier.length + trials.length < CASE_ATTEMPTS);
+  return { trials };
+}
+
+/** The attempt that speaks for a target: its last, or of a case's, the verified one that misses least. */
+export function standingOf<T extends Trial>(trials: readonly T[], request: RunRequest): T | undefined {
+  const missCount = ({ verdict }: T): number => missesOf(verdict?.checks ?? [], request.wantedChecks).length;
+  const rivals = request.briefBlob ? trials.filter(({ verified }) => verified) : [];
+  return rivals.toSorted((a, b) => missCount(b) - missCount(a)).at(-1) ?? trials.at(-1);
 }
 
 function evidenceOf(trials: readonly Trial[]): string[] {

@@ -1,9 +1,10 @@
 import { CheckStatus, type RunRequest, type VerdictReached } from '#events';
 import { findingsToAttempt, targetOf } from './attemptable.js';
 import { awaitedByScan, type AwaitedRelease } from './awaited-release.js';
+import { BRIEF_TARGET } from './brief.js';
 import type { Finding } from './finding.js';
 import type { Cause, Fix, LeftFinding } from './fix.js';
-import { type Plan, refusalOf, type Trial } from './next-step.js';
+import { type Plan, refusalOf, standingOf, type Trial } from './next-step.js';
 import type { ReportedFinding, RunResult, VerifiedFix } from './run-result.js';
 import { distinctNotes, EMPTY_REPORT, type ScannerUse, type ScanReport } from './scan-report.js';
 import { unmetChecks } from './verdict.js';
@@ -49,7 +50,7 @@ export function resultOf(run: RunRecord): RunResult {
   const trials = new Map([...plan.trials].map(([target, all]) => [target, all.map((trial) => open(trial, run))]));
   const final = plan.final && open(plan.final, run);
   const attempted = new Set(findingsToAttempt(request, report.findings));
-  const lastTrials = [...trials.values()].flatMap((all) => all.at(-1) ?? []);
+  const lastTrials = [...trials.values()].flatMap((all) => standingOf(all, request) ?? []);
   const fixWarnings = lastTrials.flatMap(({ fix, objection }) => (objection === null ? fix.warnings : []));
   const lapsed = request.carried && final?.objection && `${whyNotFinal(request)} ${final.objection.text}`;
   const failures = [refusalOf(plan), lapsed ?? null, ...[...lastTrials, ...(final ? [final] : [])].map(failureOf)];
@@ -60,9 +61,10 @@ export function resultOf(run: RunRecord): RunResult {
     ...(request.revision && !final && { unrevised: whyUnrevised(attempts, plan) }),
     // Whatever becomes of a revision, the pull request still fixes its findings.
     findings: (request.revision ? [] : report.findings).map((finding) => {
+      const target = request.briefBlob ? BRIEF_TARGET : targetOf(finding);
       const ending =
         finalEnding(finding, final, run) ??
-        (attempted.has(finding) ? attemptEnding(finding, trials.get(targetOf(finding)) ?? [], final) : undefined);
+        (attempted.has(finding) ? attemptEnding(finding, trials.get(target) ?? [], final) : undefined);
       return reported(finding, ending ?? scanEnding(finding));
     }),
     warnings: distinctNotes([...report.warnings, ...fixWarnings]),

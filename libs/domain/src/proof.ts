@@ -25,6 +25,8 @@ export interface ProofEvidence {
   readonly introducedIn?: { readonly commit: string; readonly foundBy: 'blame' | 'bisection' };
   /** Those that the verifier replayed. */
   readonly guards?: readonly Guard[];
+  /** Why each check that did not run did not. */
+  readonly unrun?: readonly string[];
 }
 
 export function describeHits(hits: readonly GuardHit[]): string {

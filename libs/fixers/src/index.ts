@@ -4,4 +4,5 @@ export { mergeTexts } from './merge-texts.js';
 export { withObstacles } from './obstacles.js';
 export { describeUnder } from './agent/describe.js';
 export { attempt, type AttemptJob, attemptRevision } from './attempt.js';
+export { attemptToBrief } from './attempt-to-brief.js';
 export type { Assistant } from './agent/assistant.js';

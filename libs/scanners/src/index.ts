@@ -8,3 +8,5 @@ export type { Baseline, Survey } from './survey.js';
 export { semgrepEngine } from './semgrep/engine.js';
 export { findBuildTools } from './snyk/build-tools.js';
 export { coverageOf } from './coverage.js';
+export { baseImagesOf } from './base-images.js';
+export { scanFile } from './scan-file.js';

@@ -12,18 +12,21 @@ import {
 } from '#domain';
 import { CheckStatus, create, type VerdictReached, VerdictReachedSchema, type VerdictRequested } from '#events';
 import type { Baseline } from '#scanners';
+import type { History } from '#workspace';
 import { revisedFix } from './revised-fix.js';
-import { type StepContext, surveyOf } from './step-context.js';
+import { briefOf, type StepContext, surveyOf } from './step-context.js';
 
 export interface VerdictContext extends StepContext {
   /** Makes the unified diff. Without it, the verdict's is empty. */
   readonly diff?: (patch: Patch) => Promise<string>;
+  /** Fetches the past of the run's commit, in which a case's fault is traced. */
+  readonly history?: () => Promise<History>;
 }
 
 /** Takes from the fixer only the patch and its claims. What they are compared with comes from the scanner. */
 export async function answerVerdict(step: VerdictRequested, context: VerdictContext): Promise<VerdictReached> {
   const { request, blobs, registries, diff } = context;
-  const [{ patch, claims }, report, baseline] = await Promise.all([
+  const [{ patch, claims, proof }, report, baseline] = await Promise.all([
     getJson<Fix>(blobs, step.fixBlob),
     getJson<ScanReport>(blobs, step.reportBlob),
     getJson<Baseline>(blobs, step.baselineBlob),
@@ -46,6 +49,10 @@ export async function answerVerdict(step: VerdictRequested, context: VerdictCont
     baseline,
     registries,
     request,
+    brief: await briefOf(context),
+    proof,
+    found: report.findings,
+    history: context.history,
   });
   // A patch that is out of scope may name any path, so it is not handed on.
   const inScope = checks.some(({ name, status }) => name === 'scope' && status === CheckStatus.PASS);

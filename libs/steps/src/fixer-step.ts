@@ -46,6 +46,7 @@ export async function openStep(
 
 export async function offer(fix: Fix, { request, blobs }: StepContext): Promise<FixerAnswer> {
   const fixBlob = await putJson(blobs, fix);
-  if (fix.claims.length === 0) return create(FixDeclinedSchema, { fixBlob });
+  // An incident's fix has no finding to claim.
+  if (fix.claims.length === 0 && !fix.proof) return create(FixDeclinedSchema, { fixBlob });
   return create(FixProposedSchema, { digest: digestOf(request, fix.patch), fixBlob, claimCount: fix.claims.length });
 }

@@ -1,5 +1,5 @@
 import type { Registries, Tools } from '#dependencies';
-import type { Blobs } from '#domain';
+import { type Blobs, type Brief, getJson } from '#domain';
 import type { RunRequest } from '#events';
 import type { ScannerMeans, Survey } from '#scanners';
 import type { Change, Tree } from '#workspace';
@@ -25,4 +25,9 @@ export function surveyOf(context: StepContext, advisories: ScannerMeans['advisor
   const { request, tree, change, policy, tools, snykCredentials, dependencyAlerts, nowMs, signal } = context;
   const means = { advisories, tools, snykCredentials, dependencyAlerts };
   return { choices: request.scanners, tree, change, policy, means, nowMs, signal };
+}
+
+/** Undefined for a run that is not a case's. */
+export async function briefOf({ request, blobs }: StepContext): Promise<Brief | undefined> {
+  return request.briefBlob ? getJson<Brief>(blobs, request.briefBlob) : undefined;
 }

@@ -6,20 +6,25 @@ import type { RunRequest } from '#events';
 import { BlobStore, Bus, Clock, Commands, Log } from '#log';
 import { Config } from '#platform';
 import type { StepContext } from '#steps';
-import { type GitStore, GitStores, type Remote } from '#workspace';
+import { type GitStore, GitStores, type History, type Remote, type Tree } from '#workspace';
 import { type Means, meansOf } from './means.js';
 
 const CANCEL_CHECK_MS = 500;
 
+type Place = Pick<RunRequest, 'repositoryId' | 'runId' | 'commit'>;
+
 export interface WorkerContext extends StepContext {
   /** This service's own copy of the repository, holding the run's commits. */
   readonly checkout: GitStore;
+  /** Fetches the past of the run's commit, which the checkout leaves out. */
+  readonly history: () => Promise<History>;
 }
 
 /** What scanner, fixer and verifier share: a lease, a checkout of their own, and an eye on cancellation. */
 @Injectable()
 export class StepWorker {
   private readonly checkouts: GitStores;
+  private readonly histories: GitStores;
   private readonly meansFor: (request: RunRequest, generation: number) => Means;
 
   constructor(
@@ -31,6 +36,7 @@ export class StepWorker {
     config: Config,
   ) {
     this.checkouts = new GitStores(config.cacheDir('checkouts', bus.user));
+    this.histories = new GitStores(config.cacheDir('histories', bus.user));
     this.meansFor = meansOf(bus.user, config, commands, blobs);
   }
 
@@ -58,6 +64,7 @@ export class StepWorker {
           ...this.meansFor(request, generation),
           request,
           checkout,
+          history: () => this.historyOf(request, signal),
           tree: checkout.tree(request.commit),
           change: request.baseCommit ? await checkout.change(request.baseCommit, request.commit) : undefined,
           policy: checkout.tree(request.policyCommit),
@@ -75,18 +82,35 @@ export class StepWorker {
     });
   }
 
+  /** For work on a commit that is no step of a run. `runId` names that work. */
+  async treeOf(place: Place, signal: AbortSignal): Promise<Tree> {
+    const checkout = this.checkouts.of(place.repositoryId);
+    await checkout.ensure(this.mirrorWith([place.commit], place, signal), [place.commit], { shallow: true, signal });
+    return checkout.tree(place.commit);
+  }
+
+  private async historyOf(place: Place, signal: AbortSignal): Promise<History> {
+    const store = this.histories.of(place.repositoryId);
+    await store.ensure(this.mirrorWith([place.commit], place, signal), [place.commit], { signal });
+    return store.history(place.commit);
+  }
+
+  private mirrorWith(commits: string[], { repositoryId, runId }: Place, signal: AbortSignal): () => Promise<Remote> {
+    const remote = async (): Promise<Remote> =>
+      (await this.commands.send(OpenMirror, { repositoryId, runId, commits }, { waitUntil: signal })) ?? remote();
+    return remote;
+  }
+
   private async whenEnded(runId: string, signal: AbortSignal): Promise<void> {
     do await sleep(CANCEL_CHECK_MS, undefined, { signal });
     while (!(await this.log.read(run, runId))?.ended);
   }
 
   private async checkOut(request: RunRequest, signal: AbortSignal): Promise<GitStore> {
-    const { repositoryId, runId, commit, baseCommit, policyCommit, carried, revision } = request;
+    const { repositoryId, commit, baseCommit, policyCommit, carried, revision } = request;
     const checkout = this.checkouts.of(repositoryId);
     const commits = [commit, baseCommit || commit, policyCommit, carried?.commit ?? revision?.baseCommit ?? commit];
-    const remote = async (): Promise<Remote> =>
-      (await this.commands.send(OpenMirror, { repositoryId, runId, commits }, { waitUntil: signal })) ?? remote();
-    await checkout.ensure(remote, commits, { shallow: true, signal });
+    await checkout.ensure(this.mirrorWith(commits, request, signal), commits, { shallow: true, signal });
     return checkout;
   }
 }

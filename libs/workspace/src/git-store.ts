@@ -4,6 +4,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { join, resolve } from 'node:path';
 import { type Patch, Refusal } from '#domain';
 import { createBare, type Scratch, setRef, withScratch } from './bare-repository.js';
+import { blame, commitsSince, type History } from './blame.js';
 import { type Change, changeIn } from './change.js';
 import { writePatchedTree } from './commit.js';
 import { entriesOf, gitTree } from './git-tree.js';
@@ -71,6 +72,16 @@ export class GitStore {
 
   entriesOfMerge(base: string, head: string): Promise<ChangedEntry[]> {
     return this.withSnapshot((scratch) => entriesOfMerge(scratch, commitId(base), commitId(head)));
+  }
+
+  /** The commit must have been fetched with its history. */
+  history(head: string): History {
+    return {
+      head,
+      blame: (file, lines) => this.withSnapshot((scratch) => blame(scratch, commitId(head), file, lines)),
+      since: (commit) => this.withSnapshot((scratch) => commitsSince(scratch, commitId(commit), commitId(head))),
+      tree: (commit) => this.tree(commit),
+    };
   }
 
   /** A unified diff that `git apply` accepts. */

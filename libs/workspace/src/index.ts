@@ -12,3 +12,4 @@ export { branchHead, branchHeads, defaultBranchOf, type Remote } from './remote.
 export { directoryTree } from './directory-tree.js';
 export { writePatch } from './write-patch.js';
 export * from './git-stores.js';
+export type { History } from './blame.js';

@@ -6,9 +6,10 @@ import { Assistants } from './assistants.js';
 import { DescribeFixes } from './describe-fixes.js';
 import { ProposeFixes } from './propose-fixes.js';
 import { TestConnections } from './test-connections.js';
+import { WriteBriefs } from './write-briefs.js';
 
 @Module({
-  controllers: [AnswerListings, DescribeFixes, ProposeFixes, TestConnections],
+  controllers: [AnswerListings, DescribeFixes, ProposeFixes, TestConnections, WriteBriefs],
   providers: [StepWorker, Assistants],
 })
 class FixerModule {}

@@ -1,22 +1,23 @@
-import { editableFiles, isLockfile, newImports } from '#dependencies';
-import { filesInScopeOf, type Problem } from '#domain';
+import { trespassesOf } from '#briefs';
+import { editableFiles, isDependencyFile, isLockfile, newImports } from '#dependencies';
+import { type Brief, filesInScopeOf, type Patch, type Problem } from '#domain';
 import { loadChangeReview } from '#rules';
 import { addsSuppression } from '#scanners';
 import { applyPatch, PatchConflict } from '#workspace';
 import type { Candidate, FixCheck } from '../check.js';
 import { type Blame, blamed, sourceChanges } from '../code/source-changes.js';
 
+type Editable = ReadonlyMap<string, 'source' | 'dependencies'>;
+
 export const scope: FixCheck = {
   name: 'scope',
   passed: 'The patch applies, stays with its findings, and neither adds a dependency nor silences a scanner.',
 
   async examine(candidate) {
-    const { tree, patch } = candidate;
+    const { tree, patch, brief } = candidate;
     if (patch.length === 0) return { problems: [{ file: '', reason: 'The patch changes nothing.' }] };
     const editable = await editableBy(candidate);
-    const strays = patch
-      .filter(({ path, beforeHash }) => !editable.has(path) || (beforeHash === null && editable.get(path) === 'source'))
-      .map(({ path }) => ({ file: path, reason: `It changes ${path}.` }));
+    const strays = brief ? await trespassesOf(patch, brief, tree) : straysIn(patch, editable);
     if (strays.length > 0) return { problems: strays };
 
     try {
@@ -27,17 +28,32 @@ export const scope: FixCheck = {
     }
     const problems: Problem[] = [];
     for (const { path: file, content } of patch.filter(({ path }) => editable.get(path) === 'source')) {
-      const [needed] = await newImports(tree, file, content);
+      const [needed] = (await newImports(tree, file, content)).filter((name) => !mayImport(name, file, brief));
       if (needed !== undefined) problems.push({ file, reason: `It needs a new dependency, ${needed}, in ${file}.` });
       if (await addsSuppression((await tree.read(file)) ?? '', content)) {
         problems.push({ file, reason: `It silences a scanner in ${file}, which is not a fix.` });
       }
     }
     // Reviewers may ask for a change anywhere in the fix's files, and may have pushed their own.
-    const far = candidate.request.revision ? [] : await farChanges(candidate);
-    return { problems: [...problems, ...far.flatMap((it) => it.problems)], culprits: far.flatMap((it) => it.culprits) };
+    const far = candidate.request.revision || brief?.method === 'agent' ? [] : await farChanges(candidate);
+    return {
+      problems: [...problems, ...far.flatMap((it) => it.problems)],
+      culprits: far.flatMap((it) => it.culprits),
+      ...(brief && { passed: 'The patch applies, stays inside its brief, and silences no scanner.' }),
+    };
   },
 };
+
+function straysIn(patch: Patch, editable: Editable): Problem[] {
+  return patch
+    .filter(({ path, beforeHash }) => !editable.has(path) || (beforeHash === null && editable.get(path) === 'source'))
+    .map(({ path }) => ({ file: path, reason: `It changes ${path}.` }));
+}
+
+/** The runner of Python's tests is installed for a project that does not declare it. */
+function mayImport(name: string, file: string, brief: Brief | undefined): boolean {
+  return Boolean(brief?.allowances.includes('new-dependencies')) || (name === 'pytest' && file === brief?.testFile);
+}
 
 async function farChanges(candidate: Candidate): Promise<Blame[]> {
   const each = (await sourceChanges(candidate))
@@ -50,7 +66,8 @@ async function farChanges(candidate: Candidate): Promise<Blame[]> {
   return Promise.all(each);
 }
 
-async function editableBy({ tree, claimed, change }: Candidate): Promise<Map<string, 'source' | 'dependencies'>> {
+async function editableBy({ tree, patch, claimed, change, brief }: Candidate): Promise<Editable> {
+  if (brief) return new Map(patch.map(({ path }) => [path, isDependencyFile(path) ? 'dependencies' : 'source']));
   const lockfiles = new Set(
     claimed.filter(({ kind, file }) => kind === 'dependency' && isLockfile(file)).map(({ file }) => file),
   );

@@ -1,0 +1,9 @@
+import type { FixCheck } from '../check.js';
+import { regressionByMatch } from './by-match.js';
+
+export const regression: FixCheck = {
+  name: 'regression',
+  passed: 'The regression test fails on the introducing commit, and passes on the fix.',
+  runsNoCode: ({ brief }) => !brief?.testFile,
+  examine: (candidate) => regressionByMatch(candidate),
+};
