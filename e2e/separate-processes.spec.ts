@@ -4,7 +4,7 @@ import { Logger } from '@nestjs/common';
 import { COMMANDS } from '#commands';
 import { digestOf, getJson, MANDATORY_CHECKS, run, SERVICES, verdictStep } from '#domain';
 import { CheckStatus, create, VerdictReachedSchema } from '#events';
-import { BlobStore, Bus, causedBy, Clock, Log, natsAuthorization } from '#log';
+import { BlobStore, Bus, causedBy, Clock, Log, natsAccounts } from '#log';
 import { readConfig, startService } from '#platform';
 import { natsProgram, startNats } from '#servers';
 import { eventually } from '#testing';
@@ -28,8 +28,8 @@ async function start(name) {
 
 async function startBus(port) {
   const program = await natsProgram(resolve('.suture/tools'), () => {});
-  const authorization = await natsAuthorization(credentialsDir, COMMANDS);
-  nats = await startNats({ program, dir: join(world.user.home, 'nats'), authorization, port });
+  const accounts = await natsAccounts(credentialsDir, COMMANDS);
+  nats = await startNats({ program, dir: join(world.user.home, 'nats'), accounts, port });
 }
 
 async function connectAs(user) {

@@ -1,12 +1,16 @@
 // Writes the committed files that derive from the code. With --check, fails if one is out of date instead.
 import { existsSync, globSync, readFileSync, writeFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
+import { asyncApi } from './generate/asyncapi.js';
 import { eventCatalog } from './generate/event-catalog.js';
 import { clientOperations, gatewaySchema } from './generate/graphql.js';
+import { protoImage } from './generate/proto-image.js';
 
+const image = protoImage();
 const schema = await gatewaySchema();
 const files = {
-  'docs/events.md': eventCatalog(),
+  'docs/events.md': eventCatalog(image),
+  'docs/asyncapi.json': JSON.stringify(asyncApi(image)),
   'services/gateway/schema.graphql': schema,
   'cli/src/remote/operations.generated.ts': await clientOperations(schema, 'cli/src/remote/operations/*.graphql'),
   'libs/mcp/src/operations.generated.ts': await clientOperations(schema, 'libs/mcp/src/operations/*.graphql'),

@@ -1,10 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { ownerOf } from '#domain';
 import { eventSchemas } from '#events';
+import { aggregateOf, commentsOf, ENUM, MEMBER, MESSAGE, NESTED, PACKAGE } from './proto-image.js';
 
 const INTRODUCTION = `# Event catalog
 
-Generated from \`proto/\` by \`npm run generate\`.
+Generated from \`proto/\` by \`npm run generate\`, as is the [AsyncAPI document](asyncapi.json). See [subscribing](subscribing.md).
 
 Events are in the JetStream stream \`SUTURE_EVENTS\`, on the subject \`suture.events.<aggregate>.<id>.<type>\`. The
 body is protobuf JSON, which leaves out fields that hold their default. The headers are CloudEvents in binary mode,
@@ -22,22 +22,15 @@ percent-encoded: \`ce-specversion\`, \`ce-id\`, \`ce-source\`, \`ce-type\`, \`ce
 
 A field that ends in \`Blob\` holds the SHA-256 of content that is kept outside the log.`;
 
-// Field numbers in descriptor.proto, which a comment's path is made of.
-const [PACKAGE, MESSAGE, ENUM, MEMBER, NESTED] = [2, 4, 5, 2, 3];
-
-export function eventCatalog() {
-  const image = JSON.parse(execFileSync('node_modules/.bin/buf', ['build', '-o', '-#format=json']));
+export function eventCatalog(image) {
   const order = [...new Set([...eventSchemas.values()].map(({ file }) => file.proto.package)), 'suture.model.v1'];
   const sections = order.map((name) => section(image.file.find((file) => file.package === name)));
   return [INTRODUCTION, ...sections].join('\n\n');
 }
 
 function section(file) {
-  const commentAt = (...path) =>
-    (file.sourceCodeInfo.location.find((place) => String(place.path) === String(path))?.leadingComments ?? '')
-      .replaceAll(/\s+/g, ' ')
-      .trim();
-  const aggregate = file.package.split('.')[1].replaceAll('_', '-');
+  const commentAt = commentsOf(file);
+  const aggregate = aggregateOf(file);
   const owner = ownerOf(aggregate);
   const writer = owner ? ` Written by \`${owner}\`.` : '';
 

@@ -1,6 +1,12 @@
 import { Argument, type Command, InvalidArgumentError } from 'commander';
 import { type Service, SERVICES } from '#domain';
 import type { StackOptions } from './services.js';
+import type { SubscriberOptions } from './subscribers.js';
+
+const CREDENTIALS_OPTION = [
+  '--data <dir>',
+  'the credentials are in its `credentials` folder, unless SUTURE_CREDENTIALS is set',
+] as const;
 
 export function addStackCommands(program: Command): void {
   stackCommand(program, 'up')
@@ -27,8 +33,33 @@ export function addStackCommands(program: Command): void {
       "Write each service's credentials and the NATS permissions that go with them. With SUTURE_NATS_URL, also " +
         'create the streams. Safe to repeat.',
     )
-    .option('--data <dir>', 'the credentials go in its `credentials` folder, unless SUTURE_CREDENTIALS is set')
+    .option(...CREDENTIALS_OPTION)
     .action(async (options: StackOptions) => (await import('./setup.js')).setup(options));
+
+  addSubscriberCommands(program.command('subscribers').description('let other systems read the log from NATS'));
+}
+
+function addSubscriberCommands(group: Command): void {
+  const subscribers = (): Promise<typeof import('./subscribers.js')> => import('./subscribers.js');
+  group
+    .command('add')
+    .description('make credentials that can read the log and nothing else')
+    .argument('<name>', 'lower-case letters, digits and hyphens')
+    .option('--aggregate <name...>', 'only the events of these, such as `run case`')
+    .option('--from-now', 'begin with new events, not at the start of the log')
+    .option(...CREDENTIALS_OPTION)
+    .action(async (name: string, options: SubscriberOptions) => (await subscribers()).add(name, options));
+  group
+    .command('list')
+    .description('list the subscribers')
+    .option(...CREDENTIALS_OPTION)
+    .action(async (options: StackOptions) => (await subscribers()).list(options));
+  group
+    .command('remove')
+    .description("delete a subscriber's credentials; its place in the log is kept")
+    .argument('<name>')
+    .option(...CREDENTIALS_OPTION)
+    .action(async (name: string, options: StackOptions) => (await subscribers()).remove(name, options));
 }
 
 function stackCommand(program: Command, name: string): Command {

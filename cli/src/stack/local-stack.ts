@@ -4,7 +4,7 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { COMMANDS } from '#commands';
 import { type Service, SERVICES } from '#domain';
-import { type Clock, ensureCredentials, natsAuthorization } from '#log';
+import { type Clock, ensureCredentials, natsAccounts } from '#log';
 import { type Config, FrontDoor, host, TOOLS_DIR } from '#platform';
 import { prepareSandbox } from '#sandbox';
 import { type Child, natsProgram, startEmbeddedPostgres, startNats } from '#servers';
@@ -44,8 +44,9 @@ export async function startLocalStack(
   const nats = async (): Promise<void> => {
     if (config.SUTURE_NATS_URL) return;
     const program = await natsProgram(TOOLS_DIR, say);
-    const authorization = await natsAuthorization(config.credentialsDir, COMMANDS);
-    config.SUTURE_NATS_URL = keep('NATS', await startNats({ program, dir: join(data, 'nats'), authorization }));
+    const accounts = await natsAccounts(config.credentialsDir, COMMANDS);
+    const server = await startNats({ program, dir: join(data, 'nats'), accounts, port: config.SUTURE_NATS_PORT });
+    config.SUTURE_NATS_URL = keep('NATS', server);
   };
   const postgres = async (): Promise<void> => {
     config.SUTURE_DATABASE_URL ??= keep('Postgres', await startEmbeddedPostgres(join(data, 'postgres'), socketDir));

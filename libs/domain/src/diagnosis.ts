@@ -101,9 +101,9 @@ export function diagnose(vitals: Vitals): Diagnosis[] {
       bad: 'Calls of a model that it stopped today',
       remedy: 'Raise it with `suture budget set`, or wait for 00:00 UTC.',
     }),
-    judged('Pause', vitals.paused, (paused) => (paused ? ['paused'] : []), {
+    judged('Pause', vitals.paused, (paused) => (paused ? ['commits, comments and pull requests wait'] : []), {
       good: 'Writes to forges are on.',
-      bad: 'Writes to forges are',
+      bad: 'Writes to forges are paused',
       remedy: '`suture resume` lets them go on.',
     }),
     ...tried('Forges', vitals.forges, 'Set its SUTURE_GITHUB_* or SUTURE_GITEA_* variables for `forges`.'),

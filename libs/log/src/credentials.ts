@@ -61,18 +61,18 @@ async function addMissingUsers(dir: string): Promise<void> {
   await write(dir, PUBLIC_KEYS, publicKeys);
 }
 
-async function read<T>(dir: string, name: string): Promise<T> {
+export async function read<T>(dir: string, name: string): Promise<T> {
   const file = fileOf(dir, name);
   if (!existsSync(file)) throw new Error(`${file} is missing. Copy it from the folder that \`suture setup\` wrote.`);
   return JSON.parse(await readFile(file, 'utf8')) as T;
 }
 
-async function write(dir: string, name: string, content: object): Promise<void> {
+export async function write(dir: string, name: string, content: object): Promise<void> {
   const file = fileOf(dir, name);
   await writeFile(`${file}.new`, JSON.stringify(content, null, 2), { mode: 0o600, flush: true });
   await rename(`${file}.new`, file);
 }
 
-function fileOf(dir: string, name: string): string {
+export function fileOf(dir: string, name: string): string {
   return join(dir, `${name}.json`);
 }

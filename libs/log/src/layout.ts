@@ -1,5 +1,8 @@
 import { deriveId, type Service } from '#domain';
 
+/** The NATS account that holds the streams. The server stores them under its name. */
+export const ACCOUNT = 'SUTURE';
+
 /** Where things are in NATS. Set-up, permissions and clients all read it from here. */
 export const STREAMS = {
   events: 'SUTURE_EVENTS',

@@ -2,9 +2,10 @@ import { aggregatesOf, type Service, SERVICES } from '#domain';
 import type { CommandType } from './command-type.js';
 import { BUS_USERS, type BusUser, readCredentials } from './credentials.js';
 import { CONSUMERS } from './lag.js';
-import { BUCKETS, commandSubject, PREFIXES, replyPrefix, STREAMS } from './layout.js';
+import { ACCOUNT, BUCKETS, commandSubject, PREFIXES, replyPrefix, STREAMS } from './layout.js';
 import { pingOf } from './ping.js';
 import { replayMessageOf } from './replay-command.js';
+import { accountOf, exportsTo, readSubscribers } from './subscribers.js';
 
 interface Permissions {
   readonly publish: readonly string[];
@@ -24,15 +25,19 @@ const BLOB_WRITERS: readonly Service[] = [
   'notifier',
 ];
 
-/** The `authorization` block of a NATS server's configuration: one user for each service, kept to its own subjects. */
-export async function natsAuthorization(credentialsDir: string, commands: readonly CommandType[]): Promise<object> {
+/** The `accounts` block of a NATS server's configuration. Suture's has one user for each service, kept to its own subjects. */
+export async function natsAccounts(credentialsDir: string, commands: readonly CommandType[]): Promise<object> {
   const allCommands = [...commands, ...SERVICES.map(replayMessageOf), ...SERVICES.map(pingOf)];
   const users = BUS_USERS.map(async (user) => ({
     user,
     password: (await readCredentials(credentialsDir, user)).natsPassword,
     permissions: permissionsOf(user, allCommands),
   }));
-  return { users: await Promise.all(users) };
+  const subscribers = await readSubscribers(credentialsDir);
+  return {
+    [ACCOUNT]: { jetstream: 'enabled', users: await Promise.all(users), exports: subscribers.flatMap(exportsTo) },
+    ...Object.fromEntries(subscribers.map((subscriber) => [subscriber.user, accountOf(subscriber)])),
+  };
 }
 
 function permissionsOf(user: BusUser, commands: readonly CommandType[]): Permissions {

@@ -5,6 +5,7 @@ import { nanos } from '@nats-io/transport-node';
 import { DAY_MS } from '#domain';
 import { Bus, type BusAddress } from './bus.js';
 import { BUCKETS, LOG_ID, PREFIXES, STREAMS } from './layout.js';
+import { consumerOf, readSubscribers, type Subscriber } from './subscribers.js';
 
 const MADE_BY = 'suture.made-by';
 const DELIVERY_RETENTION_MS = 7 * DAY_MS;
@@ -34,6 +35,7 @@ export async function provision(address: BusAddress, options: { leaseMs: number;
       ...durable,
     });
     await requireOwnLog(bus);
+    for (const subscriber of await readSubscribers(address.credentialsDir)) await ensureConsumer(bus, subscriber);
     const buckets = new Kvm(bus.stream);
     await buckets.create(BUCKETS.snapshots, { replicas, ttl: SNAPSHOT_RETENTION_MS });
     await buckets.create(BUCKETS.secrets, { replicas, history: 1 });
@@ -73,5 +75,16 @@ async function ensureStream(bus: Bus, config: Partial<StreamConfig> & { name: st
       .add({ ...config, metadata: { [LOG_ID]: randomUUID(), [MADE_BY]: bus.keyring.sign([MADE_BY]) } })
       // Another process may have started at the same moment, and won.
       .catch(() => bus.manager.streams.update(config.name, config));
+  }
+}
+
+/** One that exists keeps its place in the log. */
+async function ensureConsumer({ manager }: Bus, subscriber: Subscriber): Promise<void> {
+  const config = consumerOf(subscriber);
+  try {
+    await manager.consumers.update(subscriber.stream, subscriber.consumer, { filter_subjects: config.filter_subjects });
+  } catch (error) {
+    if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.ConsumerNotFound)) throw error;
+    await manager.consumers.add(subscriber.stream, config);
   }
 }

@@ -33,6 +33,14 @@ export class Config {
   @Matches(/^(nats|tls):\/\/[^\s,]+(,(nats|tls):\/\/[^\s,]+)*$/, { message: '$property must be a nats:// URL' })
   SUTURE_NATS_URL?: string;
 
+  /** Of the server that `suture up` starts. */
+  @IsOptional()
+  @Type(() => Number)
+  @Max(65_535)
+  @Min(1)
+  @IsInt()
+  SUTURE_NATS_PORT?: number;
+
   @IsOptional()
   @Matches(/^postgres(ql)?:\/\//, { message: '$property must be a postgres:// URL' })
   SUTURE_DATABASE_URL?: string;

@@ -5,21 +5,16 @@ import { type Child, startChild } from './child.js';
 export interface NatsOptions {
   readonly program: string;
   readonly dir: string;
-  readonly authorization: object;
+  readonly accounts: object;
   /** By default, any free one. */
   readonly port?: number;
 }
 
 /** A NATS server on loopback that syncs every write before it acknowledges it. */
-export async function startNats({
-  program,
-  dir,
-  authorization,
-  port = -1,
-}: NatsOptions): Promise<Child & { url: string }> {
+export async function startNats({ program, dir, accounts, port = -1 }: NatsOptions): Promise<Child & { url: string }> {
   await mkdir(dir, { recursive: true, mode: 0o700 });
   const file = join(dir, 'server.conf');
-  const config = { host: '127.0.0.1', port, jetstream: { store_dir: dir, sync_interval: 'always' }, authorization };
+  const config = { host: '127.0.0.1', port, jetstream: { store_dir: dir, sync_interval: 'always' }, accounts };
   await writeFile(file, JSON.stringify(config, null, 2), { mode: 0o600 });
   const child = await startChild(
     'nats-server',
