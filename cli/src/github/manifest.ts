@@ -3,9 +3,11 @@ const MAX_NAME_LENGTH = 34;
 const PERMISSIONS = {
   checks: 'write',
   contents: 'write',
+  deployments: 'read',
   issues: 'write',
   metadata: 'read',
   pull_requests: 'write',
+  statuses: 'read',
   vulnerability_alerts: 'read',
   workflows: 'write',
 };
@@ -13,12 +15,14 @@ const PERMISSIONS = {
 const EVENTS = [
   'check_run',
   'check_suite',
+  'deployment_status',
   'issue_comment',
   'pull_request',
   'pull_request_review',
   'pull_request_review_comment',
   'push',
   'repository',
+  'status',
 ];
 
 interface Wanted {

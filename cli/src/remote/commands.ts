@@ -63,7 +63,7 @@ export function addRemoteCommands(program: Command): void {
   leaf(run, 'list', 'list runs, newest first', runs, 'list')
     .option('--repo <id-or-name>', "only that repository's")
     .addOption(new Option('--status <status>', 'only those that stand so').choices(RUN_STATUSES))
-    .addOption(new Option('--goal <goal>', 'only those with that goal').choices(['scan', 'fix', 'undo']))
+    .addOption(new Option('--goal <goal>', 'only those with that goal').choices(['scan', 'fix', 'undo', 'verify']))
     .option('--limit <n>', 'how many', Number, 100);
   leaf(run, 'show <id>', 'show what a run found, fixed and left', runs, 'show')
     .option('--events', 'also list its events')

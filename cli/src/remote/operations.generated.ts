@@ -692,7 +692,9 @@ export type Goal =
   /** Only to list findings. */
   | 'SCAN'
   /** To revert a commit of Suture's. */
-  | 'UNDO';
+  | 'UNDO'
+  /** To check a pull request as it stands, as merged onto its target. */
+  | 'VERIFY';
 
 /** Which fixes wait for approval before their pull request opens. */
 export type Holds =

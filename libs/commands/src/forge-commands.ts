@@ -27,6 +27,17 @@ export class OpenMirrorInput {
   commits!: string[];
 }
 
+export class ContainsCommitInput {
+  @IsId()
+  repositoryId!: string;
+
+  @Matches(/^[0-9a-f]{40}$/)
+  commit!: string;
+
+  @Matches(/^[0-9a-f]{40}$/)
+  ancestor!: string;
+}
+
 export class WatchRepositoryInput {
   @IsId()
   repositoryId!: string;
@@ -118,4 +129,13 @@ export const ReadStandingFix: CommandType<ReadStandingFixInput, StandingFix> = {
   senders: ['triggers'],
   authority: null,
   input: ReadStandingFixInput,
+};
+
+/** Whether the history of a commit, such as one that was deployed, holds another. Refused if either is unknown. */
+export const ContainsCommit: CommandType<ContainsCommitInput, { contains: boolean }> = {
+  name: 'ContainsCommit',
+  owner: 'forges',
+  senders: [],
+  authority: null,
+  input: ContainsCommitInput,
 };

@@ -13,6 +13,7 @@ import {
 } from './fix-commands.js';
 import { EnterAdvisory, RefreshFeeds, WithdrawAdvisory } from './feed-commands.js';
 import {
+  ContainsCommit,
   DiscoverRepositories,
   InspectRepository,
   OpenMirror,
@@ -114,6 +115,7 @@ export const COMMANDS: readonly CommandType[] = [
   InspectRepository,
   RefreshBranch,
   OpenMirror,
+  ContainsCommit,
   DescribeFix,
   WatchRepository,
   DiscoverRepositories,

@@ -17,7 +17,8 @@ export class StartRunInput {
 
   @Field(() => GoalEnum)
   @IsIn(['scan', 'fix'], {
-    message: '$property must be SCAN or FIX: to undo a fix, comment `@suture undo` on its pull request',
+    message:
+      '$property must be SCAN or FIX: to undo or verify a fix, comment `@suture undo` or `@suture verify` on its pull request',
   })
   goal!: string;
 

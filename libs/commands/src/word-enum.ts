@@ -18,10 +18,11 @@ export const ModeEnum = wordEnum('Mode', ['fix', 'advisory'], 'What is done with
   fix: 'It is pushed.',
   advisory: 'It is only suggested.',
 });
-export const GoalEnum = wordEnum('Goal', ['scan', 'fix', 'undo'], 'What a run is for.', {
+export const GoalEnum = wordEnum('Goal', ['scan', 'fix', 'undo', 'verify'], 'What a run is for.', {
   scan: 'Only to list findings.',
   fix: 'To scan, fix and verify.',
   undo: "To revert a commit of Suture's.",
+  verify: 'To check a pull request as it stands, as merged onto its target.',
 });
 export const SeverityEnum = wordEnum('Severity', SEVERITIES, 'How bad a finding is.', {
   unknown: 'Its source gives none.',

@@ -84,6 +84,7 @@ export function nextStep(run: Progress): Plan {
   if (scan?.$typeName !== 'suture.scan.v1.ScanCompleted') {
     return { ...begun, due: [create(ScanRequestedSchema, { stepId: scanId })] };
   }
+  if (request.goal === Goal.VERIFY) return { ...begun, scan, ...examine(run, scan) };
   if (request.goal !== Goal.FIX) return { ...begun, due: [], scan };
 
   const due: Step[] = [];
@@ -116,6 +117,18 @@ export function nextStep(run: Progress): Plan {
 export function refusalOf({ publication }: Plan): string | null {
   const isRefused = publication?.$typeName === 'suture.publication.v1.PublicationRefused';
   return isRefused && publication.code !== TARGET_MOVED ? publication.message : null;
+}
+
+/** The verifier reads the pull request itself, so the fixer has no step. */
+function examine({ request, answers }: Progress, scan: ScanCompleted): Pick<Plan, 'due' | 'final'> {
+  const stepId = deriveId('verdict', request.runId);
+  const verdict = answers[stepId];
+  if (verdict?.$typeName !== 'suture.verdict.v1.VerdictReached') {
+    return { due: [create(VerdictRequestedSchema, { stepId, ...blobsOf(scan) })] };
+  }
+  const { fixBlob, digest, headCommit } = verdict;
+  const verified = headCommit === request.proposed?.headCommit && verifies(verdict, digest, request.requiredChecks);
+  return { due: [], final: { fixBlob, verdictStepId: stepId, verdict, verified, claimCount: 0 } };
 }
 
 interface Tries {

@@ -1,5 +1,11 @@
 import {
+  type Ci,
+  CiSchema,
+  type CiSeen,
+  CiSeenSchema,
   create,
+  equals,
+  type ForgeMerge,
   FixStage,
   present,
   type PullRequestOpened_Layout,
@@ -30,6 +36,12 @@ export interface OwnPullRequest {
   readonly text: OwnText;
   /** The newest commit that is Suture's work alone. */
   readonly ownHead: string;
+  /** Whoever pushed it. */
+  readonly headCommit: string;
+  /** The latest that was read, which may be an earlier head's: use `ciCheckOf`. */
+  readonly ci?: Ci;
+  readonly ciSeenAtMs?: number;
+  readonly merge?: ForgeMerge;
   readonly stage: FixStage;
   readonly touched: boolean;
   readonly conflictsWith: string;
@@ -47,6 +59,9 @@ export interface Sighting {
   readonly state: 'open' | 'merged' | 'closed' | 'deleted';
   readonly headCommit: string;
   readonly conflictsWith: string;
+  readonly merge?: Omit<ForgeMerge, '$typeName'>;
+  /** Of that head. */
+  readonly ci?: Ci;
 }
 
 type Command =
@@ -62,13 +77,14 @@ export type OwnPullRequestEvent =
   | PullRequestExtended
   | PullRequestReworded
   | WithdrawalIntended
-  | PullRequestSeen;
+  | PullRequestSeen
+  | CiSeen;
 
 export const ownPullRequest: Decider<OwnPullRequest | undefined, Command, OwnPullRequestEvent> = {
   aggregate: 'own-pull-request',
   initial: undefined,
 
-  decide(command, state) {
+  decide(command, state, { nowMs }) {
     if (command.type === 'Record') return state?.fix.runId === command.event.runId ? [] : [command.event];
     if (!state || !isFollowed(state)) return [];
     switch (command.type) {
@@ -84,29 +100,22 @@ export const ownPullRequest: Decider<OwnPullRequest | undefined, Command, OwnPul
       }
       case 'Withdraw':
         return state.withdrawing || state.stage !== FixStage.OPEN ? [] : [create(WithdrawalIntendedSchema)];
-      case 'See': {
-        const stage = stageOf(command, state);
-        const touched = command.headCommit !== state.ownHead;
-        const { conflictsWith } = command;
-        if (stage === state.stage && touched === state.touched && conflictsWith === state.conflictsWith) return [];
-        return [
-          create(PullRequestSeenSchema, { repositoryId: state.opened.repositoryId, stage, touched, conflictsWith }),
-        ];
-      }
+      case 'See':
+        return newsIn(command, state, nowMs);
     }
   },
 
   evolve(state, event) {
     const fresh = { stage: FixStage.OPEN, touched: false, conflictsWith: '', withdrawing: false, revisionRunIds: [] };
     if (event.$typeName === 'suture.own_pull_request.v1.PullRequestOpened') {
-      return { ...fresh, opened: event, fix: event, text: event, ownHead: event.commit };
+      return { ...fresh, opened: event, fix: event, text: event, ownHead: event.commit, headCommit: event.commit };
     }
     if (!state) return state;
     switch (event.$typeName) {
       case 'suture.own_pull_request.v1.PullRequestUpdated':
-        return { ...state, ...fresh, fix: event, text: event, ownHead: event.commit };
+        return { ...state, ...fresh, fix: event, text: event, ownHead: event.commit, headCommit: event.commit };
       case 'suture.own_pull_request.v1.PullRequestExtended':
-        return { ...state, ownHead: event.commit, touched: false };
+        return { ...state, ownHead: event.commit, headCommit: event.commit, touched: false };
       case 'suture.own_pull_request.v1.PullRequestReworded':
         return {
           ...state,
@@ -115,8 +124,12 @@ export const ownPullRequest: Decider<OwnPullRequest | undefined, Command, OwnPul
         };
       case 'suture.own_pull_request.v1.WithdrawalIntended':
         return { ...state, withdrawing: true };
-      case 'suture.own_pull_request.v1.PullRequestSeen':
-        return { ...state, stage: event.stage, touched: event.touched, conflictsWith: event.conflictsWith };
+      case 'suture.own_pull_request.v1.PullRequestSeen': {
+        const { stage, touched, conflictsWith, headCommit, merge } = event;
+        return { ...state, stage, touched, conflictsWith, headCommit, merge };
+      }
+      case 'suture.own_pull_request.v1.CiSeen':
+        return { ...state, ci: event.ci, ciSeenAtMs: event.seenAtMs };
     }
   },
 };
@@ -157,6 +170,20 @@ export function objectionToOpening(
 /** Whether a fix was turned down only because it is not needed, which is no failure of its run. */
 export function isRepeat({ code }: { readonly code: string }): boolean {
   return code === ALREADY_OPEN || code === CLOSED_BY_PERSON;
+}
+
+function newsIn(sighting: Sighting, own: OwnPullRequest, seenAtMs: number): (PullRequestSeen | CiSeen)[] {
+  const { repositoryId } = own.opened;
+  const { headCommit, conflictsWith, merge, ci } = sighting;
+  const [stage, touched] = [stageOf(sighting, own), headCommit !== own.ownHead];
+  const isSame = stage === own.stage && headCommit === own.headCommit && conflictsWith === own.conflictsWith;
+  const isSameCi = !ci || (own.ci && equals(CiSchema, ci, own.ci));
+  return [
+    ...(isSame
+      ? []
+      : [create(PullRequestSeenSchema, { repositoryId, stage, touched, conflictsWith, headCommit, merge })]),
+    ...(isSameCi ? [] : [create(CiSeenSchema, { repositoryId, ci, seenAtMs })]),
+  ];
 }
 
 function stageOf({ state }: Sighting, { withdrawing }: OwnPullRequest): FixStage {

@@ -34,6 +34,7 @@ const OWNERS = {
   'auto-merges': 'forges',
   notice: 'forges',
   'forge-ticket': 'forges',
+  'forge-deployment': 'forges',
   lane: 'triggers',
   'fix-queue': 'triggers',
   batch: 'triggers',

@@ -17,6 +17,7 @@ import { file_suture_case_v1_case } from './generated/suture/case/v1/case_pb.js'
 import { file_suture_connection_v1_connection } from './generated/suture/connection/v1/connection_pb.js';
 import { file_suture_feed_v1_feed } from './generated/suture/feed/v1/feed_pb.js';
 import { file_suture_fix_v1_fix } from './generated/suture/fix/v1/fix_pb.js';
+import { file_suture_forge_deployment_v1_forge_deployment } from './generated/suture/forge_deployment/v1/forge_deployment_pb.js';
 import { file_suture_inbox_v1_inbox } from './generated/suture/inbox/v1/inbox_pb.js';
 import { file_suture_lane_v1_lane } from './generated/suture/lane/v1/lane_pb.js';
 import { file_suture_log_v1_log } from './generated/suture/log/v1/log_pb.js';
@@ -82,6 +83,7 @@ export const eventSchemas: ReadonlyMap<string, DescMessage> = new Map(
     file_suture_publication_v1_publication,
     file_suture_own_pull_request_v1_own_pull_request,
     file_suture_merge_v1_merge,
+    file_suture_forge_deployment_v1_forge_deployment,
     file_suture_notice_v1_notice,
     file_suture_window_v1_window,
     file_suture_probes_v1_probes,

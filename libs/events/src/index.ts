@@ -21,6 +21,7 @@ export * from './generated/suture/case/v1/case_pb.js';
 export * from './generated/suture/connection/v1/connection_pb.js';
 export * from './generated/suture/feed/v1/feed_pb.js';
 export * from './generated/suture/fix/v1/fix_pb.js';
+export * from './generated/suture/forge_deployment/v1/forge_deployment_pb.js';
 export * from './generated/suture/inbox/v1/inbox_pb.js';
 export * from './generated/suture/lane/v1/lane_pb.js';
 export * from './generated/suture/log/v1/log_pb.js';

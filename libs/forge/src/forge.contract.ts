@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Refusal } from '#domain';
+import { judgeCi, Refusal } from '#domain';
+import { CheckStatus } from '#events';
 import { eventually } from '#testing';
 import { branchHead, GitStore } from '#workspace';
 
@@ -76,6 +77,33 @@ export function forgeContract(setUp) {
       ]);
     });
 
+    it('merges exactly one head, once, and tells a moved head and a conflict apart', async () => {
+      const access = forge.open((await forge.inspect(address)).location);
+      const base = 'target';
+      const [main] = await access.heads(['main']);
+      const { commit: baseCommit } = await land(access, { branch: base, baseCommit: main, expect: 'absent' });
+      const propose = async (branch, content) => {
+        const patch = [{ path: 'merged.txt', beforeHash: null, content }];
+        const { commit: head } = await land(access, { branch, patch, baseCommit, expect: 'absent' });
+        const opened = await access.pullRequests?.open({ branch, base, title: branch, body: '', draft: false });
+        return { number: opened?.number ?? 0, branch, base, head };
+      };
+      const [first, rival] = [await propose('suture/first', '1'), await propose('suture/rival', '2')];
+      const mirror = land.mirror();
+      expect(await access.ci(first.head)).toEqual([]);
+      expect(await access.merge(mirror, { ...first, head: rival.head })).toMatchObject({ outcome: 'moved' });
+      expect(await access.heads([base])).toEqual([baseCommit]);
+
+      const merged = await access.merge(mirror, first);
+      const [commit] = await access.heads([base]);
+      const merge = { commit, by: expect.stringMatching(/^suture/i), bySuture: true };
+      expect(merged).toEqual({ outcome: 'merged', merge });
+      expect(await access.merge(mirror, first)).toEqual({ outcome: 'already-merged', merge, headCommit: first.head });
+      expect(await access.merge(mirror, rival)).toMatchObject({ outcome: 'conflict' });
+      await mirror.ensure(() => access.remote(), [commit]);
+      expect([await mirror.isAncestor(first.head, commit), await access.heads([base])]).toEqual([true, [commit]]);
+    });
+
     it('does not take a repository that is missing for one without the branch', async () => {
       const { location } = await forge.inspect(address);
       await expect(forge.open(`${location}-missing`).heads(['main'])).rejects.toBeInstanceOf(Refusal);
@@ -88,7 +116,8 @@ export function forgeContract(setUp) {
  *
  * - `forge`, `botLogin`, and `deliveries()`: every webhook so far, as `{ event, payload }`
  * - `repository`: `url`, `push(files)` to main, `openPullRequest({ branch, files, fork })`, `pushTo(branch, files)`,
- *   `deleteBranch(branch)`, `branches()`, `listPullRequests()`, `pullRequest(number)`
+ *   `deleteBranch(branch)`, `branches()`, `listPullRequests()`, `pullRequest(number)`, `setCi(commit, state, name)`,
+ *   `allowOnlySquash()`, `requireReview()`
  * - a pull request: `number`, `author`, `head()`, `push(files)`, `forcePush(files)` (one commit on main's head, in
  *   place of all), `close()`, `reopen()`, `merge()`, `read(path)`,
  *   `comment(login, body)`, `commentInline(login, path, line, body)`,
@@ -188,6 +217,7 @@ export function pullRequestsContract(setUp) {
         fromFork: fork,
         headBranch: `state/${fork}`,
         headCommit: await moving.head(),
+        baseBranch: 'main',
         baseBranchCommit: first,
         mergeBaseCommit: first,
       });
@@ -377,8 +407,59 @@ export function pullRequestsContract(setUp) {
         expect(await pullRequests.standing(number)).toMatchObject({
           state: 'merged',
           headCommit: commit,
+          merge: { commit: await mainHead(), by: expect.stringMatching(/./), bySuture: false },
         });
         expect(await pullRequests.findByBranch('suture/three')).toEqual(opened);
+      });
+
+      it("reads the latest of each job of CI, with Suture's own check left out and a namesake's not", async () => {
+        const { opened, commit } = await openOwn('suture/ci');
+        const { repository, forge } = driver;
+        const check = (conclusion) => {
+          const words = { title: 'Title', summary: 'Summary', annotations: [] };
+          const own = { externalId: conclusion, pullRequest: opened.number, commit, conclusion, ...words };
+          return pullRequests.writeCheck(own, { isRetry: false });
+        };
+        const after = async (report) => (await report, judgeCi(commit, await access.ci(commit)).status);
+
+        expect(await after(check('success'))).toBe(CheckStatus.DID_NOT_RUN);
+        expect(await after(repository.setCi(commit, 'success', 'Suture'))).toBe(CheckStatus.DID_NOT_RUN);
+        expect(await after(repository.setCi(commit, 'pending', 'unit'))).toBe(CheckStatus.PENDING);
+        expect(await after(repository.setCi(commit, 'error', 'unit'))).toBe(CheckStatus.FAIL);
+        expect(await after(repository.setCi(commit, 'success', 'lint'))).toBe(CheckStatus.FAIL);
+        expect(await after(repository.setCi(commit, 'success', 'unit'))).toBe(CheckStatus.PASS);
+        expect(await after(check('failure'))).toBe(CheckStatus.PASS);
+        await repository.setCi(commit, 'failure', 'Suture');
+        expect(await after(check('neutral'))).toBe(CheckStatus.FAIL);
+
+        await eventually(async () => {
+          const told = (await driver.deliveries()).filter((it) => forge.ciCommitIn(it.event, it.payload) === commit);
+          expect(told.map(({ event, payload }) => forge.repositoryKeyOf(event, payload))).toContain(key);
+        });
+      });
+
+      it('merges by a method that is allowed, and says why it merges no draft, closed or protected one', async () => {
+        const propose = async (branch, more) => {
+          const { opened, commit } = await openOwn(branch, more);
+          return { number: opened.number, branch, base: 'main', head: commit };
+        };
+        const mirror = land.mirror();
+        const [first, second] = [await propose('suture/draft', { draft: true }), await propose('suture/protected')];
+        expect(await access.merge(mirror, first)).toMatchObject({ outcome: 'draft' });
+        await pullRequests.edit(first.number, content);
+        expect(await access.merge(mirror, { ...first, base: 'stable' })).toMatchObject({ outcome: 'retargeted' });
+        await driver.repository.allowOnlySquash();
+        const { outcome, merge } = await access.merge(mirror, first);
+        expect([outcome, merge.commit]).toEqual(['merged', await mainHead()]);
+
+        await driver.repository.requireReview();
+        expect(await access.merge(mirror, second)).toEqual({
+          outcome: 'protected',
+          reason: expect.stringMatching(/approv/),
+        });
+        await pullRequests.close(second.number);
+        expect(await access.merge(mirror, second)).toMatchObject({ outcome: 'closed' });
+        expect(await mainHead()).toBe(merge.commit);
       });
     });
   });

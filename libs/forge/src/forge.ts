@@ -1,5 +1,5 @@
-import type { Annotation, CheckConclusion, DependencyAlert, Suggestion } from '#domain';
-import type { Forge, PullRequestState } from '#events';
+import type { Annotation, CheckConclusion, CiJob, DependencyAlert, Suggestion } from '#domain';
+import type { DeploymentSeen, Forge, ForgeMerge, PullRequestState } from '#events';
 import type { Author, GitStore, Landed, Landing, Remote } from '#workspace';
 
 /** A repository as its forge describes it. */
@@ -74,6 +74,36 @@ export interface OpenedPullRequest {
 export interface Standing extends PullRequestContent {
   readonly state: 'open' | 'merged' | 'closed';
   readonly headCommit: string;
+  /** The branch that it is to be merged into, which a person can change. */
+  readonly base: string;
+  /** Set once it is merged. */
+  readonly merge?: Merged;
+}
+
+export type Merged = Omit<ForgeMerge, '$typeName'>;
+
+export interface MergeRequest {
+  /** 0 where the forge has no pull requests. */
+  readonly number: number;
+  readonly branch: string;
+  readonly base: string;
+  /** The only commit that may be merged. */
+  readonly head: string;
+}
+
+/** `later`: the forge is still working something out, and the same request may well succeed. */
+export type MergeObstacle = 'moved' | 'retargeted' | 'closed' | 'draft' | 'conflict' | 'protected' | 'later';
+
+export type MergeOutcome =
+  /** Also when the forge's answer was lost, and the merge took effect. */
+  | { readonly outcome: 'merged'; readonly merge: Merged }
+  /** By an earlier try, or by someone else, who may have merged another head. */
+  | { readonly outcome: 'already-merged'; readonly merge: Merged; readonly headCommit: string }
+  | { readonly outcome: MergeObstacle; readonly reason: string };
+
+export interface Deployment extends Omit<DeploymentSeen, '$typeName' | 'repositoryId'> {
+  /** Unique in the repository. */
+  readonly id: string;
 }
 
 /** The part of a forge that a bare git repository lacks. */
@@ -138,6 +168,10 @@ export interface RepositoryAccess {
   deleteBranch(mirror: GitStore, branch: string, expectedHead: string): Promise<boolean>;
   /** Where those branches are now, in their order; undefined for one that does not exist. Cheap enough to poll. */
   heads(branches: readonly string[]): Promise<(string | undefined)[]>;
+  /** The latest of each status and check run on the commit, without Suture's own. Cheap enough to poll. */
+  ci(commit: string): Promise<CiJob[]>;
+  /** Merges exactly that head, by a method that the repository allows, and past no rule. Safe to repeat. */
+  merge(mirror: GitStore, request: MergeRequest): Promise<MergeOutcome>;
   readonly pullRequests?: PullRequests;
   readonly issues?: Issues;
   /** Sets up the repository's webhook, once, on a forge where each repository needs its own. */
@@ -157,6 +191,10 @@ export interface ForgeClient {
   repositoryKeyOf?(event: string, payload: unknown): string | undefined;
   /** The branch that a delivery says was pushed to, made or deleted. */
   branchIn?(event: string, payload: unknown): string | undefined;
+  /** The commit whose CI a delivery says has changed. */
+  ciCommitIn?(event: string, payload: unknown): string | undefined;
+  /** The deployment that a delivery says has succeeded. */
+  deploymentIn?(event: string, payload: unknown): Deployment | undefined;
   /** Whether a delivery says that a listing of repositories may now differ. */
   changesListing?(event: string): boolean;
   /** All that Suture can work on. Pages shift while they are read, so it looks again for a known one that is absent. */

@@ -144,7 +144,9 @@ export type Goal =
   /** Only to list findings. */
   | 'SCAN'
   /** To revert a commit of Suture's. */
-  | 'UNDO';
+  | 'UNDO'
+  /** To check a pull request as it stands, as merged onto its target. */
+  | 'VERIFY';
 
 /** Whether a memory is for every repository, or for one. */
 export type MemoryScope = 'GLOBAL' | 'REPOSITORY';

@@ -37,9 +37,9 @@ export async function writePatchedTree(scratch: Scratch, commit: string, patch: 
 
 export function writeCommit(
   scratch: Scratch,
-  { tree, parent, message, author }: { tree: string; parent: string | undefined; message: string; author: Author },
+  { tree, parents, message, author }: { tree: string; parents: readonly string[]; message: string; author: Author },
 ): Promise<string> {
-  return git(scratch, ['commit-tree', ...(parent ? ['-p', parent] : []), tree], {
+  return git(scratch, ['commit-tree', ...parents.flatMap((parent) => ['-p', parent]), tree], {
     input: `${message.trimEnd()}\n`,
     config: { 'i18n.commitEncoding': 'UTF-8' },
     env: {

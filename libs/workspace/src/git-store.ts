@@ -9,8 +9,16 @@ import { type Change, changeIn } from './change.js';
 import { writePatchedTree } from './commit.js';
 import { entriesOf, gitTree } from './git-tree.js';
 import { git, GitFailure } from './git.js';
-import { type ChangedEntry, conflicts, entriesOfMerge, isAncestor } from './history.js';
-import { deleteBranch, findLanded, land, type Landed, type Landing } from './land.js';
+import {
+  type Arrival,
+  arrivalOf,
+  type ChangedEntry,
+  conflicts,
+  entriesOfMerge,
+  isAncestor,
+  mergeBases,
+} from './history.js';
+import { deleteBranch, findLanded, land, type Landed, type Landing, landMerge, type Merging } from './land.js';
 import { gitWith, type Remote } from './remote.js';
 import { type Revert, revertOf } from './revert.js';
 import { applyPatch, type Tree } from './tree.js';
@@ -82,6 +90,21 @@ export class GitStore {
       since: (commit) => this.withSnapshot((scratch) => commitsSince(scratch, commitId(commit), commitId(head))),
       tree: (commit) => this.tree(commit),
     };
+  }
+
+  mergeBases(one: string, other: string): Promise<string[]> {
+    return this.withSnapshot((scratch) => mergeBases(scratch, commitId(one), commitId(other)));
+  }
+
+  /** Undefined if `head` is not in the history of `base`. */
+  async arrival(head: string, base: string): Promise<Arrival | undefined> {
+    if (!(await this.isAncestor(head, base))) return undefined;
+    return this.withSnapshot((scratch) => arrivalOf(scratch, head, base));
+  }
+
+  async landMerge(merging: Merging): Promise<Landed | undefined> {
+    await this.ensure(() => Promise.resolve(merging.remote), [merging.baseCommit, merging.head]);
+    return this.withSnapshot((scratch) => landMerge(scratch, merging));
   }
 
   /** A unified diff that `git apply` accepts. */

@@ -29,7 +29,12 @@ export async function importFolder(dir: string, bareDir: string): Promise<void> 
     });
     const tree = await git(scratch, ['write-tree']);
     if (tree === parentTree) return;
-    const commit = await writeCommit(scratch, { tree, parent, message: 'Import the folder', author: AUTHOR });
+    const commit = await writeCommit(scratch, {
+      tree,
+      parents: parent ? [parent] : [],
+      message: 'Import the folder',
+      author: AUTHOR,
+    });
     await setRef(gitDir, MAIN, commit);
   });
 }

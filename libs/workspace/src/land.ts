@@ -2,6 +2,7 @@ import { type Patch, Refusal } from '#domain';
 import type { Scratch } from './bare-repository.js';
 import { type Author, type Sign, signCommit, writeCommit, writePatchedTree } from './commit.js';
 import { git, GitFailure, SAFE_CONFIG } from './git.js';
+import { mergedTree } from './history.js';
 import { branchHead, gitWith, type Remote } from './remote.js';
 
 export interface Landing {
@@ -44,7 +45,7 @@ export async function land(scratch: Scratch, landing: Landing): Promise<Landed> 
     throw error instanceof GitFailure ? new Refusal('BAD_BRANCH', `git allows no branch named ${branch}.`) : error;
   });
   const tree = await writePatchedTree(scratch, baseCommit, landing.patch);
-  const unsigned = await writeCommit(scratch, { tree, parent: baseCommit, message, author });
+  const unsigned = await writeCommit(scratch, { tree, parents: [baseCommit], message, author });
   const commit = sign ? await signCommit(scratch, unsigned, sign) : unsigned;
   const expected = expectedHeadOf(landing);
   try {
@@ -57,6 +58,27 @@ export async function land(scratch: Scratch, landing: Landing): Promise<Landed> 
     if (head === expected) throw explained(error, branch);
     const earlier = head && (await findCommit(scratch, landing, head, tree));
     return earlier ? { commit: earlier } : { moved: true };
+  }
+}
+
+export interface Merging extends Pick<Landing, 'remote' | 'branch' | 'baseCommit' | 'message' | 'author'> {
+  readonly head: string;
+}
+
+/** Pushes a merge commit, if the branch is still at `baseCommit`. Undefined where the two conflict. */
+export async function landMerge(scratch: Scratch, merging: Merging): Promise<Landed | undefined> {
+  const { remote, branch, baseCommit, head } = merging;
+  const tree = await mergedTree(scratch, baseCommit, head);
+  if (!tree) return undefined;
+  const commit = await writeCommit(scratch, { ...merging, tree, parents: [baseCommit, head] });
+  try {
+    await push(scratch, merging, commit, baseCommit);
+    return { commit };
+  } catch (error) {
+    if (!(error instanceof GitFailure || error instanceof Refusal)) throw error;
+    const now = await branchHead(remote, branch);
+    if (now === baseCommit) throw explained(error, branch);
+    return now === commit ? { commit } : { moved: true };
   }
 }
 

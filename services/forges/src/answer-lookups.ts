@@ -2,6 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Controller } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import {
+  ContainsCommit,
+  type ContainsCommitInput,
   InspectRepository,
   type InspectRepositoryInput,
   OpenMirror,
@@ -46,6 +48,13 @@ export class AnswerLookups {
     const commit = await this.heads.refresh(await this.forges.open(repositoryId), branch);
     if (!commit) throw noSuchBranch(branch);
     return { commit };
+  }
+
+  @OnCommand(ContainsCommit)
+  async contains({ repositoryId, commit, ancestor }: ContainsCommitInput): Promise<{ contains: boolean }> {
+    const { fetch, mirror } = await this.forges.open(repositoryId);
+    await fetch(commit, ancestor);
+    return { contains: await mirror.isAncestor(ancestor, commit) };
   }
 
   @OnCommand(ReadDependencyAlerts)

@@ -1,11 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { fixQueue, isFollowed, type OwnPullRequest, ownPullRequest, Refusal, type Sighting } from '#domain';
 import { FixStage, present, type RunRequest } from '#events';
+import { mergeInHistory } from '#forge';
 import { causedBy, Log } from '#log';
 import { renderWithdrawalComment } from '#reports';
 import { BranchHeads } from './branch-heads.js';
 import type { ConnectedRepository } from './forge-access.js';
 import { markerOf } from './notice-board.js';
+import { readCi } from './read-ci.js';
 
 const CONTEXT = { actor: { kind: 'service', name: 'forges' }, nowMs: 0 } as const;
 
@@ -46,6 +48,15 @@ export class OwnPullRequests {
     if (own) await this.follow(repository, own.id);
   }
 
+  /** Those that are open, and whose head is that commit. */
+  async followCommit(repository: ConnectedRepository, commit: string): Promise<void> {
+    const { requests } = await this.log.read(fixQueue, repository.id);
+    for (const { id } of requests.filter(({ runId, stage }) => runId && stage !== FixStage.DECLINED)) {
+      const own = await this.log.read(ownPullRequest, id);
+      if (own?.stage === FixStage.OPEN && own.headCommit === commit) await this.follow(repository, id);
+    }
+  }
+
   /** All but those that a person closed. One that fails does not keep back the others. Returns how many there are. */
   async followAll(repository: ConnectedRepository, base?: string): Promise<number> {
     const { requests } = await this.log.read(fixQueue, repository.id);
@@ -62,11 +73,11 @@ export class OwnPullRequests {
     const own = await this.log.read(ownPullRequest, id);
     if (!own || !isFollowed(own)) return;
     // Most looks find nothing new, and need no lease.
-    const news = ownPullRequest.decide({ type: 'See', ...(await this.look(repository, own)) }, own, CONTEXT);
+    const news = ownPullRequest.decide({ type: 'See', ...(await this.lookWithCi(repository, own)) }, own, CONTEXT);
     if (news instanceof Refusal || news.length === 0) return;
     await causedBy({ runId: undefined }, () =>
       this.log.withLease(ownPullRequest, id, async (held) => {
-        const sighting = await this.look(repository, present(held.state));
+        const sighting = await this.lookWithCi(repository, present(held.state));
         // Or its remediations would be free again on a head that lacks their fix.
         if (sighting.state === 'merged') await this.heads.refresh(repository, own.opened.baseBranch);
         await held.execute({ type: 'See', ...sighting });
@@ -99,19 +110,27 @@ export class OwnPullRequests {
   }
 
   /** The branches are read themselves, as a forge's account of a pull request lags behind a push. */
-  async look({ access, mirror, fetch }: ConnectedRepository, { opened, ownHead }: OwnPullRequest): Promise<Sighting> {
+  async look({ access, mirror, fetch }: ConnectedRepository, own: OwnPullRequest): Promise<Sighting> {
+    const { opened, headCommit: lastHead } = own;
     const standing = await access.pullRequests?.standing(opened.number);
-    if (access.pullRequests && !standing) return { state: 'deleted', headCommit: ownHead, conflictsWith: '' };
+    if (access.pullRequests && !standing) return { state: 'deleted', headCommit: lastHead, conflictsWith: '' };
     if (standing && standing.state !== 'open')
-      return { state: standing.state, headCommit: standing.headCommit, conflictsWith: '' };
+      return { state: standing.state, headCommit: standing.headCommit, conflictsWith: '', merge: standing.merge };
 
     const [head, base] = await access.heads([opened.branch, opened.baseBranch]);
-    const headCommit = head ?? ownHead;
+    const headCommit = head ?? lastHead;
     const state = head || standing ? 'open' : 'deleted';
-    if (!base || !head) return { state, headCommit, conflictsWith: '' };
-    await fetch(head, base);
-    if (!standing && (await mirror.isAncestor(head, base))) return { state: 'merged', headCommit, conflictsWith: '' };
-    return { state, headCommit, conflictsWith: (await mirror.conflicts(base, head)) ? base : '' };
+    if (!base) return { state, headCommit, conflictsWith: '' };
+    // A branch may be deleted as soon as it is merged, and one that was not merged may have taken its commits along.
+    const isHeld = await fetch(headCommit, base).then(() => true, head ? undefined : ifRefused);
+    const merge = isHeld && !standing && (await mergeInHistory(mirror, headCommit, base, await access.author()));
+    if (merge) return { state: 'merged', headCommit, conflictsWith: '', merge };
+    return { state, headCommit, conflictsWith: head && (await mirror.conflicts(base, head)) ? base : '' };
+  }
+
+  private async lookWithCi(repository: ConnectedRepository, own: OwnPullRequest): Promise<Sighting> {
+    const sighting = await this.look(repository, own);
+    return sighting.state === 'open' ? { ...sighting, ci: await readCi(repository, sighting.headCommit) } : sighting;
   }
 }
 

@@ -8,10 +8,12 @@ const CLIENT_READS: readonly Member[] = [
   'inspect',
   'repositoryKeyOf',
   'branchIn',
+  'ciCommitIn',
+  'deploymentIn',
   'changesListing',
   'listRepositories',
 ];
-const ACCESS_READS: readonly Member[] = ['remote', 'author', 'heads', 'dependencyAlerts'];
+const ACCESS_READS: readonly Member[] = ['remote', 'author', 'heads', 'ci', 'dependencyAlerts'];
 const PULL_REQUEST_READS: readonly Member[] = [
   'activitiesIn',
   'poll',

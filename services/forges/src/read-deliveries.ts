@@ -1,11 +1,13 @@
 import { Controller } from '@nestjs/common';
-import { Refusal, repository, repositoryIdOf } from '#domain';
-import { Forge, valueFor } from '#events';
+import { deriveId, forgeDeployment, Refusal, repository, repositoryIdOf } from '#domain';
+import { create, DeploymentSeenSchema, Forge, valueFor } from '#events';
+import type { Deployment } from '#forge';
 import { type Delivery, Log, OnDelivery } from '#log';
 import { Activities } from './activities.js';
 import { BranchHeads, isTracked } from './branch-heads.js';
 import { Discovery } from './discovery.js';
 import { ForgeAccess } from './forge-access.js';
+import { OwnPullRequests } from './own-pull-requests.js';
 
 @Controller()
 export class ReadDeliveries {
@@ -15,6 +17,7 @@ export class ReadDeliveries {
     private readonly activities: Activities,
     private readonly heads: BranchHeads,
     private readonly discovery: Discovery,
+    private readonly own: OwnPullRequests,
   ) {}
 
   @OnDelivery()
@@ -36,11 +39,20 @@ export class ReadDeliveries {
       if (isTracked(connected, branch)) await this.heads.refresh(connected, branch).catch(unlessRefused);
       return;
     }
+    const commit = client.ciCommitIn?.(event, payload);
+    if (commit) return this.own.followCommit(connected, commit);
+    const deployment = client.deploymentIn?.(event, payload);
+    if (deployment) return connected.settings.enabled ? this.record(repositoryId, deployment) : undefined;
     // Suture says nothing in a repository that it has only discovered.
     const isSilent = !connected.settings.enabled && chosen.enabled === undefined;
     for (const activity of (await connected.access.pullRequests?.activitiesIn(event, payload)) ?? []) {
       if (!isSilent || activity.type === 'closed') await this.activities.record(connected, activity, id);
     }
+  }
+
+  private async record(repositoryId: string, { id, ...deployment }: Deployment): Promise<void> {
+    const seen = create(DeploymentSeenSchema, { repositoryId, ...deployment });
+    await this.log.execute(forgeDeployment, deriveId('forge-deployment', repositoryId, id), seen);
   }
 }
 

@@ -12,6 +12,7 @@ import { ForgeAccess } from './forge-access.js';
 import { IssueTickets } from './issue-tickets.js';
 import { MirrorServer } from './mirror-server.js';
 import { OwnPullRequests } from './own-pull-requests.js';
+import { PollCi } from './poll-ci.js';
 import { PollRepositories } from './poll-repositories.js';
 import { PollSchedule } from './poll-schedule.js';
 import { PublishFixes } from './publish-fixes.js';
@@ -35,6 +36,7 @@ import { WriteNotices } from './write-notices.js';
     PublishFixes,
     WriteNotices,
     CatchUp,
+    PollCi,
     PollRepositories,
     SetUpWebhooks,
     DiscoverOnForges,

@@ -4,7 +4,7 @@ import { ignoring } from './api.js';
 import type { Connection, GiteaReview, Post } from './connection.js';
 
 const REVIEW_EVENTS = ['pull_request_comment', 'pull_request_approved', 'pull_request_rejected'];
-const EVENTS = ['push', 'delete', 'issue_comment', 'pull_request', ...REVIEW_EVENTS];
+const EVENTS = ['push', 'delete', 'issue_comment', 'pull_request', 'status', ...REVIEW_EVENTS];
 const PUSH_ACTIONS = ['opened', 'reopened', 'synchronized'];
 const SUBMITTED = ['APPROVED', 'COMMENT', 'REQUEST_CHANGES'];
 /** Gitea dates a row, to the second, before it commits it. */
@@ -24,6 +24,10 @@ export function repositoryKeyOf(event: string, payload: unknown): string | undef
 export function branchIn(event: string, payload: unknown): string | undefined {
   if (event === 'push') return pushedBranch(payload);
   return event === 'delete' && field(payload, 'ref_type') === 'branch' ? text(payload, 'ref') : undefined;
+}
+
+export function ciCommitIn(event: string, payload: unknown): string | undefined {
+  return event === 'status' ? text(payload, 'sha') : undefined;
 }
 
 export async function activitiesIn(connection: Connection, event: string, payload: unknown): Promise<Activity[]> {

@@ -28,6 +28,8 @@ export class GiteaRefusal extends Refusal {
   constructor(
     readonly status: number,
     message: string,
+    /** In Gitea's own words. */
+    readonly complaint: string,
   ) {
     super('FORGE_REFUSED', message);
   }
@@ -149,7 +151,7 @@ function failureOf(request: string, { status, text }: Answer): Error {
   if (status === 0) return new Error(`Gitea did not answer ${request}: ${complaint}`);
   const remedy = status === 401 ? ' (check SUTURE_GITEA_TOKEN)' : '';
   const message = `Gitea answered ${status} to ${request}: ${complaint}${remedy}`;
-  return PERMANENT_STATUSES.includes(status) ? new GiteaRefusal(status, message) : new Error(message);
+  return PERMANENT_STATUSES.includes(status) ? new GiteaRefusal(status, message, complaint) : new Error(message);
 }
 
 function messageIn(text: string): string {

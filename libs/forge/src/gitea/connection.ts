@@ -25,6 +25,15 @@ export interface GiteaReview extends Post {
   readonly comments_count: number;
 }
 
+export interface Status {
+  readonly id: number;
+  readonly creator: User | null;
+  readonly context: string;
+  readonly status: string;
+  readonly description: string;
+  readonly target_url: string;
+}
+
 interface Branch {
   /** The branch's name. Empty for a pull request that was pushed with no branch (AGit). */
   readonly label: string;
@@ -41,6 +50,8 @@ export interface Pull {
   readonly body: string;
   readonly draft: boolean;
   readonly merged: boolean;
+  readonly merge_commit_sha: string | null;
+  readonly merged_by: User | null;
   readonly head: Branch;
   readonly base: Branch;
   readonly merge_base: string;

@@ -1,11 +1,13 @@
 import { Refusal } from '#domain';
 import type { Remote } from '#workspace';
 import type { ForgeClient, RepositoryAccess } from '../forge.js';
-import { branchIn, repositoryKeyOf } from './activities.js';
+import { branchIn, ciCommitIn, repositoryKeyOf } from './activities.js';
 import { locationOf } from './address.js';
 import { GiteaApi, ignoring } from './api.js';
+import { ciOf } from './ci.js';
 import type { Bot, Connection } from './connection.js';
 import { giteaIssues } from './issues.js';
+import { merge } from './merge.js';
 import { requireAccess } from './permissions.js';
 import { giteaPullRequests } from './pull-requests.js';
 import { described, headOf, listRepositories, type Repository } from './repositories.js';
@@ -62,6 +64,8 @@ export function giteaForge({ url, token, webhookSecret, keep, beforeWrite }: Git
         land: (mirror, landing) => landSigned(connection, keep, mirror, landing),
         deleteBranch: async (mirror, branch, expectedHead) => mirror.deleteBranch(await remote(), branch, expectedHead),
         heads: (branches) => Promise.all(branches.map((branch) => headOf(connection, branch))),
+        ci: (commit) => ciOf(connection, commit),
+        merge: (mirror, request) => merge(connection, { mirror, remote }, request),
         pullRequests: giteaPullRequests(connection),
         issues: giteaIssues(connection),
         watch: (webhookUrl) => watch(connection, webhookUrl, webhookSecret),
@@ -70,6 +74,7 @@ export function giteaForge({ url, token, webhookSecret, keep, beforeWrite }: Git
 
     repositoryKeyOf,
     branchIn,
+    ciCommitIn,
     changesListing: (event) => event === 'repository',
     listRepositories: (knownLocations) => listRepositories(api, knownLocations),
   };

@@ -63,9 +63,12 @@ export function ownPullRequests({ api, path, bot }: Connection): Operations {
       const pull = await get(number).catch(ignoring(404));
       // A repository that Suture may no longer see answers 404 too, and this throws for it.
       if (!pull) return api.call('GET', path).then(() => undefined);
-      const { state, merged, head, title, body, draft } = pull;
+      const { state, merged, merged_by: merger, head, base, title, body, draft } = pull;
       const content = { title: draft ? title.replace(/^(WIP:|\[WIP\]) */i, '') : title, body, draft };
-      return { ...content, state: merged ? 'merged' : state, headCommit: head.sha };
+      const place = { headCommit: head.sha, base: base.label };
+      if (!merged) return { ...content, ...place, state };
+      const by = { by: merger?.login ?? '', bySuture: merger?.id === (await bot()).id };
+      return { ...content, ...place, state: 'merged', merge: { commit: pull.merge_commit_sha ?? '', ...by } };
     },
   };
 }

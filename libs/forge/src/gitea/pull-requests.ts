@@ -1,13 +1,12 @@
 import type { CheckConclusion, Suggestion } from '#domain';
 import type { PullRequests } from '../forge.js';
+import { CHECK_NAME } from '../own-check.js';
 import { activitiesIn, poll } from './activities.js';
 import { ignoring } from './api.js';
-import type { Connection, GiteaReview, Post, User } from './connection.js';
+import type { Connection, GiteaReview, Post, Status } from './connection.js';
 import { ownPullRequests } from './own-pull-requests.js';
 import { canWrite } from './permissions.js';
 import { stateOf } from './state.js';
-
-const STATUS_CONTEXT = 'Suture';
 
 /** Whether `warning` and `skipped` pass a required check depends on the server's version. */
 const STATES: Record<CheckConclusion, string> = {
@@ -16,12 +15,6 @@ const STATES: Record<CheckConclusion, string> = {
   failure: 'failure',
   cancelled: 'error',
 };
-
-interface Status {
-  readonly id: number;
-  readonly creator: User | null;
-  readonly target_url: string;
-}
 
 export function giteaPullRequests(connection: Connection): PullRequests {
   const { api, path, bot } = connection;
@@ -57,7 +50,7 @@ export function giteaPullRequests(connection: Connection): PullRequests {
       // People may reach Gitea at another address than Suture does, and the account's page is at theirs.
       const page = `${connection.location}/pulls/${pullRequest}${marker}`;
       const link = new URL(page, account.html_url ?? `${connection.webUrl}/`).href;
-      const status = { context: STATUS_CONTEXT, state: STATES[conclusion], description: title, target_url: link };
+      const status = { context: CHECK_NAME, state: STATES[conclusion], description: title, target_url: link };
       return post(`statuses/${commit}`, status);
     },
 

@@ -26,6 +26,7 @@ export async function stateOf(connection: Connection, number: number): Promise<P
         fromFork: head.repo_id !== base.repo_id || head.label === '',
         headBranch: head.label,
         headCommit: head.sha,
+        baseBranch: base.label,
         baseBranchCommit: base.sha,
         mergeBaseCommit,
       });

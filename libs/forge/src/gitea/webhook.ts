@@ -9,6 +9,7 @@ const EVENTS = [
   'pull_request_sync',
   'pull_request_comment',
   'pull_request_review',
+  'status',
 ];
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 

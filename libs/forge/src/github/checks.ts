@@ -1,8 +1,8 @@
 import type { Annotation } from '#domain';
 import type { CompletedCheck } from '../forge.js';
+import { CHECK_NAME } from '../own-check.js';
 import { type Api, type Identity, PAGE_SIZE } from './session.js';
 
-const CHECK_NAME = 'Suture';
 const ANNOTATIONS_PER_REQUEST = 50;
 const MAX_ANNOTATIONS = 1000;
 const MAX_TITLE_LENGTH = 255;

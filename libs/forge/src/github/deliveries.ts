@@ -1,4 +1,4 @@
-import type { Activity } from '../forge.js';
+import type { Activity, Deployment } from '../forge.js';
 import { field, id, malformed, pushedBranch, text } from '../payload.js';
 import { type CommentKind, commentIdOf } from './comment-id.js';
 import type { Identity } from './session.js';
@@ -34,7 +34,7 @@ const READERS: Readonly<Record<string, Reader>> = {
 const LISTING_EVENTS = ['installation', 'installation_repositories', 'installation_target', 'repository'];
 
 export function canAsk(event: string, action: string | null): boolean {
-  return event === 'push' || changesListing(event) || `${event}.${action}` in READERS;
+  return event === 'push' || event === 'deployment_status' || changesListing(event) || `${event}.${action}` in READERS;
 }
 
 export function changesListing(event: string): boolean {
@@ -45,8 +45,36 @@ export function branchIn(event: string, payload: unknown): string | undefined {
   return event === 'push' ? pushedBranch(payload) : undefined;
 }
 
+export function ciCommitIn(event: string, payload: unknown): string | undefined {
+  if (event === 'status') return text(payload, 'sha');
+  if (event !== 'check_run' && event !== 'check_suite') return undefined;
+  return ['created', 'completed'].includes(text(payload, 'action')) ? text(payload, `${event}.head_sha`) : undefined;
+}
+
+export function deploymentIn(event: string, payload: unknown): Deployment | undefined {
+  if (event !== 'deployment_status' || text(payload, 'deployment_status.state') !== 'success') return undefined;
+  const told = (...paths: string[]): string =>
+    paths
+      .map((path) => field(payload, path))
+      .find((value): value is string => typeof value === 'string' && value !== '') ?? '';
+  const deployedAtMs = Date.parse(text(payload, 'deployment_status.created_at'));
+  if (Number.isNaN(deployedAtMs)) throw malformed('deployment_status.created_at', 'a time');
+  const url = told('deployment_status.log_url', 'deployment_status.target_url', 'deployment_status.environment_url');
+  return {
+    id: String(id(payload, 'deployment_status.id')),
+    // A status can move its deployment to another environment.
+    environment: told('deployment_status.environment') || text(payload, 'deployment.environment'),
+    commit: text(payload, 'deployment.sha'),
+    url: /^https?:\/\/\S{1,2000}$/i.test(url) ? url : '',
+    by: told('deployment_status.creator.login'),
+    deployedAtMs,
+  };
+}
+
 export function repositoryKeyOf(event: string, payload: unknown): string | undefined {
-  return event === 'push' || readerOf(event, payload) ? String(id(payload, 'repository.id')) : undefined;
+  const isRead =
+    event === 'push' || (readerOf(event, payload) ?? ciCommitIn(event, payload) ?? deploymentIn(event, payload));
+  return isRead ? String(id(payload, 'repository.id')) : undefined;
 }
 
 export function readDelivery(event: string, payload: unknown, app: Identity): ReturnType<Reader> {

@@ -35,6 +35,7 @@ const PERMISSION_NAMES: Record<keyof Permissions, string> = {
   issues: 'Issues',
   metadata: 'Metadata',
   pull_requests: 'Pull requests',
+  statuses: 'Commit statuses',
   vulnerability_alerts: 'Dependabot alerts',
   workflows: 'Workflows',
 };

@@ -2,13 +2,15 @@ import { Refusal } from '#domain';
 import type { Author, Remote } from '#workspace';
 import type { ForgeClient } from '../forge.js';
 import { locationOf, webUrlOf } from './address.js';
-import { branchIn, changesListing, repositoryKeyOf } from './deliveries.js';
+import { ciOf } from './ci.js';
+import { branchIn, changesListing, ciCommitIn, deploymentIn, repositoryKeyOf } from './deliveries.js';
 import { dependencyAlerts } from './dependency-alerts.js';
 import { refuseWith } from './failures.js';
 import type { GithubApp, GithubAppSettings } from './github-app.js';
 import { githubIssues } from './issues.js';
 import { deleteBranch, land } from './land.js';
 import { Listings } from './listings.js';
+import { merge } from './merge.js';
 import { githubPullRequests } from './pull-requests.js';
 import { redeliverFailed } from './redelivery.js';
 import { described, headOf, listRepositories } from './repositories.js';
@@ -57,6 +59,8 @@ export function githubForge(settings: GithubAppSettings): Required<ForgeClient> 
         deleteBranch: async (_mirror, branch, expectedHead) =>
           deleteBranch(session, await remote(), branch, expectedHead),
         heads: (branches) => session.on((api) => Promise.all(branches.map((branch) => headOf(api, listings, branch)))),
+        ci: (commit) => ciOf(session, listings, commit),
+        merge: (_mirror, request) => merge(session, request),
         pullRequests: githubPullRequests(session, listings),
         issues: githubIssues(session),
         dependencyAlerts: (range) => dependencyAlerts(session, range),
@@ -65,6 +69,8 @@ export function githubForge(settings: GithubAppSettings): Required<ForgeClient> 
 
     repositoryKeyOf,
     branchIn,
+    ciCommitIn,
+    deploymentIn,
     changesListing,
     listRepositories: async (knownLocations) => listRepositories(await app(), knownLocations),
     redeliverFailed: async (sinceMs) => redeliverFailed((await app()).octokit, sinceMs),

@@ -44,7 +44,9 @@ export class Listings {
       });
     const { status, headers, data } = answer;
     if (status !== 304 || !listing) {
-      const json = JSON.stringify(data, [...fields]);
+      // Some lists come inside an object, under a name of their own.
+      const list = Array.isArray(data) ? data : Object.values(data ?? {}).find(Array.isArray);
+      const json = JSON.stringify(list, [...fields]);
       listing = { etag: String(headers['etag']), json, isLast: !String(headers['link']).includes('rel="next"') };
       this.known.set(key, listing);
     }

@@ -24,11 +24,11 @@ export function ownPullRequests(session: Session): Operations {
     session.on(async ({ octokit, repository }) => {
       const { data } = await octokit.rest.pulls.get({ ...repository, pull_number: number });
       const content = { title: data.title, body: data.body ?? '', draft: data.draft ?? false };
-      return {
-        ...content,
-        state: data.merged ? 'merged' : data.state,
-        headCommit: data.head.sha,
-      };
+      const place = { headCommit: data.head.sha, base: data.base.ref };
+      if (!data.merged) return { ...content, ...place, state: data.state };
+      const by = data.merged_by?.login ?? '';
+      const merge = { commit: data.merge_commit_sha ?? '', by, bySuture: by === (await session.identity()).login };
+      return { ...content, ...place, state: 'merged', merge };
     });
 
   return {

@@ -98,6 +98,7 @@ async function stateOf({ octokit, repository }: Api, number: number): Promise<Pu
     fromFork: pull.head.repo?.id !== pull.base.repo.id,
     headBranch: pull.head.ref,
     headCommit: range.head,
+    baseBranch: pull.base.ref,
     baseBranchCommit: range.base,
     mergeBaseCommit: comparison.merge_base_commit.sha,
   });

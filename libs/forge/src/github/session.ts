@@ -3,7 +3,14 @@ import type { Octokit } from 'octokit';
 export type Permissions = Readonly<
   Partial<
     Record<
-      'checks' | 'contents' | 'issues' | 'metadata' | 'pull_requests' | 'vulnerability_alerts' | 'workflows',
+      | 'checks'
+      | 'contents'
+      | 'issues'
+      | 'metadata'
+      | 'pull_requests'
+      | 'statuses'
+      | 'vulnerability_alerts'
+      | 'workflows',
       'read' | 'write'
     >
   >
@@ -32,7 +39,7 @@ export interface Session {
 
 export const PAGE_SIZE = 100;
 
-/** Enough for all but landing a commit, reading alerts and issues, which have tokens of their own. */
+/** Enough for all but landing a commit, merging, and reading CI, alerts and issues, which have tokens of their own. */
 export const USUAL_PERMISSIONS: Permissions = {
   checks: 'write',
   contents: 'read',

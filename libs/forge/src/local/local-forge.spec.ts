@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { GitRepository } from '#testing';
+import { GitStore } from '#workspace';
 import { forgeContract } from '../forge.contract.js';
 import { localForge } from './local-forge.js';
 
@@ -52,4 +53,33 @@ it.each([
   const { message } = await forge.inspect(address).catch((error) => error);
   expect(message).toContain('credential helper');
   expect(message).not.toContain('s3cret');
+});
+
+it('merges into no branch that is checked out, and tells how a person merged', async () => {
+  const git = create('merging', { a: 'a' });
+  const access = forge.open(git.dir);
+  const mirror = new GitStore(join(root, 'mirror'));
+  const propose = (branch) => {
+    git.git('switch', '--create', branch);
+    const head = git.commit({ [branch]: 'fixed' });
+    git.git('switch', 'main');
+    return { number: 0, branch, base: 'main', head };
+  };
+  const forward = propose('forward');
+  expect(await access.merge(mirror, forward)).toEqual({
+    outcome: 'protected',
+    reason: expect.stringContaining('checked out'),
+  });
+  git.git('merge', 'forward');
+  const joined = propose('joined');
+  git.git('merge', '--no-ff', '--no-edit', 'joined');
+  const commit = git.git('rev-parse', 'main');
+  git.commit({ later: 'later' });
+  git.git('branch', '--delete', 'joined');
+
+  expect((await access.merge(mirror, forward)).merge).toEqual({ commit: forward.head, by: '', bySuture: false });
+  expect(await access.merge(mirror, joined)).toMatchObject({
+    outcome: 'already-merged',
+    merge: { commit, bySuture: false },
+  });
 });

@@ -5,7 +5,9 @@ import { Refusal } from '#domain';
 import { Forge } from '#events';
 import { branchHeads, defaultBranchOf, repositoryRootOf } from '#workspace';
 import type { ForgeClient, ForgeRepository, RepositoryAccess } from '../forge.js';
+import { merge } from './merge.js';
 
+const AUTHOR = { name: 'Suture', email: 'suture@noreply.invalid' };
 const GIT_URL = /^(https?|ssh|git):\/\//;
 const PATH = /^(?!-)(file:\/\/|[^:]+$|[^:]*\/)/;
 /** `github:owner/name` and `gitea:owner/name` have this shape too, but name a repository on a forge. */
@@ -15,10 +17,12 @@ const SCP_STYLE = /^(?!-|github:|gitea:)[^/:]+:(?!:|\/\/)./;
 export function localForge(): ForgeClient {
   const open = (url: string): RepositoryAccess => ({
     remote: () => Promise.resolve({ url }),
-    author: () => Promise.resolve({ name: 'Suture', email: 'suture@noreply.invalid' }),
+    author: () => Promise.resolve(AUTHOR),
     land: (mirror, landing) => mirror.land(landing),
     deleteBranch: (mirror, branch, expectedHead) => mirror.deleteBranch({ url }, branch, expectedHead),
     heads: (branches) => branchHeads({ url }, branches),
+    ci: () => Promise.resolve([]),
+    merge: (mirror, request) => merge({ url }, AUTHOR, mirror, request),
   });
   return { claims, inspect, open };
 }

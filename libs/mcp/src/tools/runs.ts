@@ -22,7 +22,7 @@ const DIFF_PIECE_LENGTH = 20_000;
 export const RUN = z.object({
   id: z.string(),
   repository: REPOSITORY_NAMED,
-  goal: z.enum(['SCAN', 'FIX', 'UNDO']),
+  goal: z.enum(['SCAN', 'FIX', 'UNDO', 'VERIFY']),
   status: z
     .enum(['RUNNING', 'AWAITING_APPROVAL', 'COMPLETED', 'FAILED', 'CANCELLED'])
     .describe('COMPLETED does not mean fixed: see `fixedCount`. Only a person can end AWAITING_APPROVAL.'),

@@ -143,6 +143,26 @@ export class GiteaRepository {
     await this.site.call('POST', `${this.path}/branch_protections`, rule);
   }
 
+  /** From now on a pull request into `main` needs an approval. */
+  async requireReview(): Promise<void> {
+    await this.site.call('POST', `${this.path}/branch_protections`, {
+      rule_name: 'main',
+      enable_push: true,
+      required_approvals: 1,
+    });
+  }
+
+  allowOnlySquash(): Promise<void> {
+    const others = ['merge_commits', 'fast_forward_only_merge', 'rebase', 'rebase_explicit'];
+    const allowed = Object.fromEntries(others.map((method) => [`allow_${method}`, false]));
+    return this.change('PATCH', '', { has_pull_requests: true, ...allowed, default_merge_style: 'squash' });
+  }
+
+  /** Posts a commit status. Gitea sends the webhook a moment later. */
+  async setCi(commit: string, state: string, context = 'ci'): Promise<void> {
+    await this.site.call('POST', `${this.path}/statuses/${commit}`, { state, context });
+  }
+
   async webhooks(): Promise<{ id: number; url: string; active: boolean; events: string[] }[]> {
     type Hook = { id: number; config: { url: string }; active: boolean; events: string[] };
     const hooks = await this.site.list<Hook>(`${this.path}/hooks`);

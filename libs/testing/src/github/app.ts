@@ -17,9 +17,11 @@ export interface Grant {
 const APP_PERMISSIONS: Permissions = {
   checks: 'write',
   contents: 'write',
+  deployments: 'read',
   issues: 'write',
   metadata: 'read',
   pull_requests: 'write',
+  statuses: 'read',
   vulnerability_alerts: 'read',
   workflows: 'write',
 };

@@ -8,8 +8,11 @@ export interface Route {
 }
 
 const WEBHOOKS = [
+  'check-run/completed',
+  'check-run/created',
   'check-run/rerequested',
   'check-suite/rerequested',
+  'deployment-status/created',
   'installation-repositories/removed',
   'issue-comment/created',
   'issue-comment/edited',
@@ -27,6 +30,7 @@ const WEBHOOKS = [
   'repository/renamed',
   'repository/transferred',
   'repository/unarchived',
+  'status',
 ];
 /** The description leaves out errors that any operation can give, such as 401 and rate limits. */
 const ANY_ERROR = { $ref: 'basic-error' };
@@ -72,7 +76,7 @@ export class Conformance {
     const schema = schemaOf(operation.requestBody);
     if (schema) this.note(`${operation.id} request`, this.rest.faultIn(schema, body ?? {}));
     // GitHub ignores a misspelt field, which is worse than refusing it.
-    const forms = [schema, ...(schema?.oneOf ?? [])];
+    const forms = [schema, ...(schema?.oneOf ?? []), ...(schema?.anyOf ?? [])];
     for (const name of Object.keys(body ?? {}).filter((field) => !forms.some((form) => form?.properties?.[field]))) {
       this.note(`${operation.id} request field ${name}`, 'is not described');
     }

@@ -48,6 +48,10 @@ export class GitObjects {
     return this.git(['merge-base', '--', one, other]).catch(() => undefined);
   }
 
+  merges(one: string, other: string): Promise<boolean> {
+    return this.succeeds(['merge-tree', '--write-tree', one, other]);
+  }
+
   treeOf(commit: string): Promise<string> {
     return this.git(['rev-parse', `${commit}^{tree}`]);
   }

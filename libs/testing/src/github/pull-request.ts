@@ -1,5 +1,5 @@
 import type { Files } from '../git-repository.js';
-import type { Check, PushOptions, SimulatedRepository } from './repository.js';
+import type { Check, MergeMethod, PushOptions, SimulatedRepository } from './repository.js';
 import { checkJson, checkSuiteJson, commentJson, inlineCommentJson, pullRequestJson, reviewJson } from './resources.js';
 import type { Delivery } from './webhooks.js';
 
@@ -37,6 +37,10 @@ export class SimulatedPullRequest {
   updatedAtMs = this.createdAtMs;
   state: 'open' | 'closed' = 'open';
   merged = false;
+  mergedBy = '';
+  mergeCommit: string | null = null;
+  /** Null until a merge has been tried. */
+  mergeable: boolean | null = null;
   title = '';
   body = '';
   draft = false;
@@ -53,7 +57,7 @@ export class SimulatedPullRequest {
     readonly repository: SimulatedRepository,
     readonly number: number,
     readonly branch: string,
-    readonly base: string,
+    public base: string,
     readonly fork: boolean,
     readonly author: string,
   ) {
@@ -195,14 +199,15 @@ export class SimulatedPullRequest {
     return this.announcePush('reopened', login);
   }
 
-  /** With a merge commit. Throws on a conflict. */
-  async merge(login = 'maintainer'): Promise<void> {
+  /** A rebase is made as a squash. Throws on a conflict. */
+  async merge(login = 'maintainer', method: MergeMethod = 'merge'): Promise<void> {
     if (this.draft || this.state !== 'open') throw new Error('It is a draft, or closed.');
     const { git } = this.repository;
     const [base, head, ref] = [this.baseHead(), this.head(), `refs/heads/${this.base}`];
     const tree = git.git('merge-tree', '--write-tree', base, head);
-    const commit = git.git('commit-tree', '-p', base, '-p', head, '-m', `Merge pull request #${this.number}`, tree);
-    this.merged = true;
+    const parents = method === 'merge' ? ['-p', base, '-p', head] : ['-p', base];
+    const commit = git.git('commit-tree', ...parents, '-m', `Merge pull request #${this.number}`, tree);
+    Object.assign(this, { merged: true, mergedBy: login, mergeCommit: commit });
     const closed = this.close(login);
     git.git('update-ref', ref, commit, base);
     await Promise.all([closed, this.repository.announceMove(ref, base, login)]);

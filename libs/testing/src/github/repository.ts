@@ -3,15 +3,19 @@ import { join } from 'node:path';
 import { type Files, GitRepository } from '../git-repository.js';
 import type { PullRequestRow } from '../pull-request-row.js';
 import { PROTECTED, UNSIGNED } from './branch-rules.js';
+import { type CiState, SimulatedCi } from './ci.js';
 import type { Advisory } from './dependency-graph.js';
 import { GitObjects, NO_COMMIT } from './git-objects.js';
 import type { Installations } from './installations.js';
 import { SimulatedIssue } from './issue.js';
 import { SimulatedPullRequest } from './pull-request.js';
-import { installationJson, repositoryJson, userJson } from './resources.js';
+import { installationJson, repositoryJson, timeJson, userJson } from './resources.js';
 import type { Delivery, Webhooks } from './webhooks.js';
 
 export type Permission = 'admin' | 'write' | 'read';
+
+export const MERGE_METHODS = { merge: 'Merge commits', squash: 'Squash merges', rebase: 'Rebase merges' };
+export type MergeMethod = keyof typeof MERGE_METHODS;
 
 export interface Host {
   readonly dir: string;
@@ -63,6 +67,10 @@ export class SimulatedRepository {
   readonly pullRequests: SimulatedPullRequest[] = [];
   readonly issues: SimulatedIssue[] = [];
   readonly checks: Check[] = [];
+  readonly ci = new SimulatedCi(this);
+  mergeMethods = new Set<MergeMethod>(['merge', 'squash', 'rebase']);
+  requiresLinearHistory = false;
+  requiresReview = false;
   /** Each by what GitHub says when it is broken. */
   readonly rules = new Set<string>();
   advisories: readonly Advisory[] | undefined;
@@ -233,6 +241,30 @@ export class SimulatedRepository {
     const commit = this.clone.commit({}, `Change files on ${ref}`);
     this.git.git('fetch', '--quiet', this.clone.dir, `+HEAD:${ref}`);
     return commit;
+  }
+
+  /** Posts a commit status, and sends its webhook. */
+  setCi(commit: string, state: CiState, context = 'ci'): Promise<void> {
+    return this.ci.announce(this.ci.addStatus(commit, context, state));
+  }
+
+  announceDeployment(commit: string, environment: string, state = 'success'): Promise<Delivery> {
+    const id = this.host.nextId();
+    const told = { id, state, environment, creator: userJson('deployer'), log_url: `https://ci.example.com/${id}` };
+    return this.send('deployment_status', 'deployer', {
+      action: 'created',
+      deployment: { sha: commit, environment },
+      deployment_status: { ...told, created_at: timeJson(Date.now()) },
+    });
+  }
+
+  /** From now on the App can merge no pull request. */
+  requireReview(): void {
+    this.requiresReview = true;
+  }
+
+  allowOnlySquash(): void {
+    this.mergeMethods = new Set(['squash']);
   }
 
   /** From now on the App can move no branch. */

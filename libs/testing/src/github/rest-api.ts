@@ -9,6 +9,7 @@ import { CHECK_OPERATIONS } from './operations/checks.js';
 import { COMMENT_OPERATIONS } from './operations/comments.js';
 import { ISSUE_OPERATIONS } from './operations/issues.js';
 import { LABEL_OPERATIONS } from './operations/labels.js';
+import { MERGE_OPERATIONS } from './operations/merges.js';
 import { failure, NOT_ALLOWED, NOT_FOUND, type Operation } from './operations/operation.js';
 import { PULL_OPERATIONS } from './operations/pulls.js';
 import { REPOSITORY_OPERATIONS } from './operations/repositories.js';
@@ -23,6 +24,7 @@ export const OPERATIONS = {
   ...COMMENT_OPERATIONS,
   ...ISSUE_OPERATIONS,
   ...LABEL_OPERATIONS,
+  ...MERGE_OPERATIONS,
   ...PULL_OPERATIONS,
   ...REPOSITORY_OPERATIONS,
 };

@@ -17,7 +17,7 @@ import { type RunRowFragment as Run, RunsDocument, StartRunDocument } from './op
 import { durationOf, resultOf, RunStatus, titleOf } from './run-labels.js';
 
 const STATUSES = ['RUNNING', 'AWAITING_APPROVAL', 'COMPLETED', 'FAILED', 'CANCELLED'] as const;
-const GOALS = ['SCAN', 'FIX', 'UNDO'] as const;
+const GOALS = ['SCAN', 'FIX', 'VERIFY', 'UNDO'] as const;
 
 const COLUMNS: readonly Column<Run>[] = [
   { title: 'Status', cell: (run) => <RunStatus of={run} /> },

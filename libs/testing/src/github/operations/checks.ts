@@ -1,7 +1,10 @@
+import { runJson, statusJson } from '../ci.js';
+import type { Reply } from '../holds.js';
 import type { Annotation, Check } from '../repository.js';
-import { checkJson } from '../resources.js';
-import { failure, NOT_FOUND, onRepository, page } from './operation.js';
+import { appJson, checkJson, timeJson } from '../resources.js';
+import { type Call, failure, NOT_FOUND, onRepository, page } from './operation.js';
 
+const STARTED_AT_MS = Date.now();
 const MAX_TITLE_LENGTH = 255;
 const MAX_MESSAGE_BYTES = 64 * 1024;
 
@@ -32,8 +35,25 @@ export const CHECK_OPERATIONS = {
     const { ref, check_name: name, filter = 'latest' } = call.parameters;
     const all = repository.checks.filter((check) => check.commit === ref && (name ?? check.name) === check.name);
     const checks = filter === 'all' ? all : [...new Map(all.map((check) => [check.name, check])).values()];
-    const reply = page(call, checks.toReversed(), checkJson);
-    return { ...reply, body: { total_count: checks.length, check_runs: reply.body } };
+    const others = repository.ci.runs.filter(({ suite }) => suite.commit === ref && !call.parameters.app_id);
+    return pageWithin(call, 'check_runs', [...checks.map(checkJson), ...others.map(runJson)].toReversed());
+  }),
+
+  'checks/list-suites-for-ref': onRepository('checks', ({ ci }, call) => {
+    const suites = ci.suites.filter(({ commit }) => commit === call.parameters.ref);
+    // GitHub queues one for the App on every commit.
+    const own = {
+      app: appJson,
+      status: 'queued',
+      conclusion: null,
+      created_at: timeJson(STARTED_AT_MS),
+    };
+    return pageWithin(call, 'check_suites', [own, ...suites.map((suite) => ci.suiteJson(suite))]);
+  }),
+
+  'repos/get-combined-status-for-ref': onRepository('statuses', ({ ci }, call) => {
+    const statuses = ci.statuses.filter(({ commit }) => commit === call.parameters.ref);
+    return pageWithin(call, 'statuses', [...new Map(statuses.map((it) => [it.context, statusJson(it)])).values()]);
   }),
 
   'checks/create': onRepository<Body>('checks', async (repository, { body }) => {
@@ -62,6 +82,11 @@ export const CHECK_OPERATIONS = {
     return update(check, body) ? { status: 200, body: checkJson(check) } : BAD_ANNOTATION;
   }),
 };
+
+function pageWithin(call: Call<unknown>, name: string, items: readonly object[]): Reply {
+  const reply = page(call, items, (item) => item);
+  return { ...reply, body: { total_count: items.length, [name]: reply.body } };
+}
 
 function update(check: Check, { status, conclusion, output }: Body): boolean {
   const added = (output?.annotations ?? []).map((annotation) => ({

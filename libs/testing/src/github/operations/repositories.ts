@@ -1,10 +1,19 @@
 import { moveBranch } from '../branch-rules.js';
 import type { TreeEntry } from '../git-objects.js';
+import type { MergeMethod } from '../repository.js';
 import { repositoryJson, userJson } from '../resources.js';
 import { failure, NOT_FOUND, onRepository } from './operation.js';
 
 export const REPOSITORY_OPERATIONS = {
-  'repos/get': onRepository('metadata', (repository) => ({ status: 200, body: repositoryJson(repository) })),
+  'repos/get': onRepository('metadata', (repository) => {
+    const allows = (method: MergeMethod): boolean => repository.mergeMethods.has(method);
+    const methods = {
+      allow_merge_commit: allows('merge'),
+      allow_squash_merge: allows('squash'),
+      allow_rebase_merge: allows('rebase'),
+    };
+    return { status: 200, body: { ...repositoryJson(repository), ...methods } };
+  }),
 
   'repos/get-collaborator-permission-level': onRepository('metadata', ({ collaborators }, { parameters }) => {
     const { username = '' } = parameters;

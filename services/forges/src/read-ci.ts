@@ -1,0 +1,13 @@
+import { judgeCi, Refusal, unreadableCi } from '#domain';
+import type { Ci } from '#events';
+import type { ConnectedRepository } from './forge-access.js';
+
+/** As the forge has it now. A forge that refuses to say, as for a missing permission, has no green CI. */
+export async function readCi({ access }: Pick<ConnectedRepository, 'access'>, commit: string): Promise<Ci> {
+  try {
+    return judgeCi(commit, await access.ci(commit));
+  } catch (error) {
+    if (error instanceof Refusal) return unreadableCi(commit, error.message);
+    throw error;
+  }
+}
