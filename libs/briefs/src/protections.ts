@@ -3,8 +3,9 @@ import { isDependencyFile } from '#dependencies';
 import type { Allowance, Brief } from '#domain';
 import type { Tree } from '#workspace';
 
+/** With them, what tells a scanner or a forge how to judge a change. */
 const CI_FILE =
-  /(^|\/)(\.(github|gitea|forgejo|gitlab|circleci|buildkite|woodpecker|tekton|teamcity|semaphore|ci)\/|(\.(gitlab-ci|travis|drone|woodpecker|cirrus)|\.?(azure-pipelines|appveyor)[\w.-]*|bitbucket-pipelines|cloudbuild|buildspec|action)\.ya?ml$|jenkinsfile[\w.-]*$|codeowners$)/i;
+  /(^|\/)(\.(github|gitea|forgejo|gitlab|circleci|buildkite|woodpecker|tekton|teamcity|semaphore|ci)\/|(\.(gitlab-ci|travis|drone|woodpecker|cirrus)|\.?(azure-pipelines|appveyor)[\w.-]*|bitbucket-pipelines|cloudbuild|buildspec|action)\.ya?ml$|jenkinsfile[\w.-]*$|(codeowners|\.suture-ignore\.yml|\.snyk|\.semgrepignore)$)/i;
 /** What runs at an install or a build, or says what does. */
 const INSTALL_SCRIPT =
   /(^|\/)(\.(husky|githooks|cargo|mvn|yarn)\/|(setup\.py|build\.rs|binding\.gyp|(gnu)?makefile|gradlew|mvnw|\.(npmrc|yarnrc(\.yml)?|pnpmfile\.c?js)|sitecustomize\.py|[^/]+\.pth|(pre|post)install\.\w+|install\.(sh|bash|ps1|bat))$)/i;

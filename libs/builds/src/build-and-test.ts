@@ -38,7 +38,7 @@ export async function buildAndTest(job: BuildJob): Promise<Judgements> {
 }
 
 /** Once in a run for each tree, since attempts share the one without a fix, and may repeat a fix. */
-async function runOn(
+export async function runOn(
   tree: Tree,
   toolchains: readonly Toolchain[],
   steps: readonly Step[],

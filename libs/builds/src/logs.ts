@@ -25,7 +25,7 @@ const SOME_TESTS = /^(Ran [1-9]|[#ℹ] tests [1-9]|\s*Tests:? +[1-9]|\s*[1-9]\d*
 const REGISTRY_TROUBLE =
   /Suture could not reach|\bE(CONNRESET|CONNREFUSED|TIMEDOUT|AI_AGAIN|429|5\d\d)\b|FETCH_(429|5\d\d)|\b(429 Too Many|50[0234] (Internal|Bad Gateway|Service|Gateway))|too many 5\d\d error/;
 
-function linesOf(output: string): string[] {
+export function linesOf(output: string): string[] {
   return output.split(/[\r\n]+/).map((line) => line.slice(0, MAX_LINE_LENGTH).trimEnd());
 }
 

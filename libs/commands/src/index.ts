@@ -34,6 +34,7 @@ import {
 import { NOTIFICATION_COMMANDS } from './notification-commands.js';
 import { CheckReleases, ListReleases, PlanFindings } from './release-commands.js';
 import { ORGANISATION_COMMANDS } from './organisation-commands.js';
+import { WidenBrief } from './brief-commands.js';
 import { DescribeFix } from './description-commands.js';
 import { ConfigureRepository, ConnectRepository, RecordRepositories } from './repository-commands.js';
 import { PROBE_COMMANDS } from './probe-commands.js';
@@ -48,6 +49,7 @@ import { TICKET_COMMANDS } from './ticket-commands.js';
 import { ReserveBudget, SettleBudget } from './budget-commands.js';
 import { WORKFLOW_COMMANDS } from './workflow-commands.js';
 
+export * from './brief-commands.js';
 export * from './description-commands.js';
 export * from './backlog-commands.js';
 export * from './approval-commands.js';
@@ -117,6 +119,7 @@ export const COMMANDS: readonly CommandType[] = [
   OpenMirror,
   ContainsCommit,
   DescribeFix,
+  WidenBrief,
   WatchRepository,
   DiscoverRepositories,
   ReadDependencyAlerts,

@@ -6,7 +6,8 @@ import {
   type BriefWritten,
   create,
 } from '#events';
-import { type Decider, refuse } from './decider.js';
+import { type Case, objectionToChanging } from './case/state.js';
+import { type Decider, type Refusal, refuse } from './decider.js';
 import { deriveId } from './ids.js';
 
 export const MAX_BRIEF_CALLS_A_DAY = 25;
@@ -41,6 +42,13 @@ export const briefing: Decider<Briefing, Command, BriefWritten | BriefRefused | 
       'scopeId' in event ? [...answeredScopeIds, event.scopeId].slice(-REMEMBERED_SCOPINGS) : answeredScopeIds,
   }),
 };
+
+export function objectionToWidening(state: Case): Refusal | undefined {
+  if (state.merge) return refuse('ALREADY_MERGED', "This case's fix has been merged.");
+  if (state.ended) return objectionToChanging(state);
+  if (state.scoping) return refuse('CASE_BUSY', 'A new brief is being written. Widen that one.');
+  return state.brief ? undefined : refuse('NO_BRIEF', 'This case has no brief yet. `suture cases scope` writes one.');
+}
 
 /** One for each day, by UTC. Its state is the scopings that have called a model. */
 export const briefDay: Decider<readonly string[], { readonly scopeId: string }, BriefCallCounted> = {

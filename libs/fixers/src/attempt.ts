@@ -29,7 +29,7 @@ function assisted({ assistant, ...job }: AttemptJob): AgentJob {
   return { ...job, assistant };
 }
 
-/** A planned upgrade goes to the agent if persistent memories may bear on it, or if it broke the build. */
+/** A planned upgrade goes to the agent if persistent memories may bear on it, if it broke the build, or after a rejection. */
 async function governed(fix: Fix, findings: AttemptBrief['findings'], job: AttemptJob): Promise<Fix> {
   const packages = findings.filter(isDependencyFinding);
   const lockfile = packages[0]?.file;
@@ -38,7 +38,7 @@ async function governed(fix: Fix, findings: AttemptBrief['findings'], job: Attem
   const { assistant } = job;
   if (!assistant || packages.length < findings.length) return unhonoured(fix, lockfile, binding);
   const broke = job.refuted.some(({ evidence }) => evidence.problems.some(({ output }) => output !== undefined));
-  if (binding.length === 0 && !broke) return fix;
+  if (binding.length === 0 && !broke && !job.rejections?.length) return fix;
   const { adaptUpgrade } = await import('./agent/adapt-upgrade.js');
   return adaptUpgrade(lockfile, packages, fix, { ...job, assistant });
 }

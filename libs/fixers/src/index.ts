@@ -6,3 +6,7 @@ export { describeUnder } from './agent/describe.js';
 export { attempt, type AttemptJob, attemptRevision } from './attempt.js';
 export { attemptToBrief } from './attempt-to-brief.js';
 export type { Assistant } from './agent/assistant.js';
+
+/** Loads the agent's code on first use. */
+export const writeBrief: typeof import('./agent/write-brief.js').writeBrief = async (...given) =>
+  (await import('./agent/write-brief.js')).writeBrief(...given);

@@ -36,6 +36,7 @@ export function renderRevertMessage({ commit, ...conventions }: Conventions & { 
 }
 
 function summaryOf(claimed: readonly ReportedFinding[]): string {
+  if (claimed.length === 0) return 'Fix a reported fault';
   const kinds = new Set(claimed.map(({ kind }) => kind));
   const places = {
     dependency: 'dependencies',

@@ -21,7 +21,8 @@ export async function rescan(
   const fixed = await applyPatch(survey.tree, patch);
   const hunks = new Map<string, readonly Hunk[]>();
   // A lockfile's findings are not told apart by their lines, and it can be very long.
-  for (const { path, content } of claimed.every(({ kind }) => kind === 'dependency') ? [] : patch) {
+  const isUpgrade = claimed.length > 0 && claimed.every(({ kind }) => kind === 'dependency');
+  for (const { path, content } of isUpgrade ? [] : patch) {
     hunks.set(path, await hunksBetween((await survey.tree.read(path)) ?? '', content));
   }
 

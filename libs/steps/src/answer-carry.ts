@@ -1,4 +1,4 @@
-import { changeTo, EMPTY_FIX, type FileChange, type Fix, getJson, type Patch } from '#domain';
+import { changeTo, EMPTY_FIX, type FileChange, type Fix, getJson, hasNoFinding, type Patch } from '#domain';
 import { type CombinationRequested, present } from '#events';
 import { mergeTexts } from '#fixers';
 import type { Tree } from '#workspace';
@@ -19,9 +19,10 @@ export async function answerCarry(
   const remaining = new Set(findings.map(({ id }) => id));
   const claims = fix.claims.filter((id) => remaining.has(id));
   const patch = await mergedOnto(tree, fix.patch, origin);
-  if (patch && claims.length > 0) return offer({ ...fix, patch, claims }, context);
+  const isNeeded = claims.length > 0 || hasNoFinding(request);
+  if (patch && isNeeded) return offer({ ...fix, patch, claims }, context);
 
-  const why = claims.length === 0 ? 'its findings are no longer there' : 'the two conflict';
+  const why = isNeeded ? 'the two conflict' : 'its findings are no longer there';
   const failure = `${request.branch} has moved since the approved fix was made, and ${why}. Re-run it to start afresh.`;
   return offer({ ...EMPTY_FIX, failure }, context);
 }

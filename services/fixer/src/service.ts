@@ -6,10 +6,11 @@ import { Assistants } from './assistants.js';
 import { DescribeFixes } from './describe-fixes.js';
 import { ProposeFixes } from './propose-fixes.js';
 import { TestConnections } from './test-connections.js';
+import { WidenBriefs } from './widen-briefs.js';
 import { WriteBriefs } from './write-briefs.js';
 
 @Module({
-  controllers: [AnswerListings, DescribeFixes, ProposeFixes, TestConnections, WriteBriefs],
+  controllers: [AnswerListings, DescribeFixes, ProposeFixes, TestConnections, WidenBriefs, WriteBriefs],
   providers: [StepWorker, Assistants],
 })
 class FixerModule {}

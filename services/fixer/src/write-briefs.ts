@@ -1,4 +1,5 @@
 import { Controller } from '@nestjs/common';
+import { modelChoiceFrom } from '#agents';
 import { derivedBrief, type Subject } from '#briefs';
 import {
   type BacklogState,
@@ -6,10 +7,14 @@ import {
   branchHead,
   branchIdOf,
   type Brief,
+  briefDay,
+  briefDayIdOf,
   briefing,
+  dayOf,
   getJson,
   meter,
   nextStep,
+  NO_USAGE,
   openFindings,
   putJson,
   Refusal,
@@ -22,19 +27,27 @@ import {
   BriefWrittenSchema,
   create,
   present,
+  type RunRequest,
+  RunRequestSchema,
   type ScopeRequest,
   type ScopeRequested,
   ScopeRequestedSchema,
 } from '#events';
-import { BlobStore, Log, OnEvent } from '#log';
+import { type Assistant, writeBrief } from '#fixers';
+import { BlobStore, Clock, Log, OnEvent } from '#log';
 import { StepWorker } from '#worker';
+import { Assistants } from './assistants.js';
 
 @Controller()
 export class WriteBriefs {
+  private readonly model = modelChoiceFrom(process.env);
+
   constructor(
     private readonly log: Log,
     private readonly blobs: BlobStore,
     private readonly worker: StepWorker,
+    private readonly assistants: Assistants,
+    private readonly clock: Clock,
   ) {}
 
   @OnEvent(ScopeRequestedSchema)
@@ -61,7 +74,7 @@ export class WriteBriefs {
   }
 
   private async briefFor(request: ScopeRequest, signal: AbortSignal): Promise<Brief> {
-    const { repositoryId, scopeId, branch, remediationIds, rejections } = request;
+    const { caseId, repositoryId, scopeId, branch, remediationIds, title, textBlob, rejections } = request;
     const branchId = branchIdOf(repositoryId, branch);
     const [backlog, head] = await Promise.all([
       this.log.read(branchBacklog, branchId),
@@ -73,8 +86,43 @@ export class WriteBriefs {
     const subjects = await this.subjectsOf(request, backlog);
     const tree = await this.worker.treeOf({ repositoryId, runId: scopeId, commit }, signal);
     const derived = await derivedBrief(subjects, tree, { commit, rejections });
-    if (derived) return derived;
-    throw refuse('NOT_CONFIGURED', 'Only a model can write this brief, and none is configured. Set SUTURE_MODEL.');
+    const { model, blobs } = this;
+    // A rule would only make again the fix that was rejected.
+    if (derived && !(model && derived.method === 'codemod' && rejections.length > 0)) return derived;
+    if (!model)
+      throw refuse('NOT_CONFIGURED', 'Only a model can write this brief, and none is configured. Set SUTURE_MODEL.');
+    if ((await this.log.read(meter, scopeId)).usage.turns > 0) {
+      throw refuse('MODEL_UNAVAILABLE', "The model's one call for this brief was cut off. Scope the case again.");
+    }
+    const text = textBlob ? Buffer.from(await blobs.get(textBlob)).toString() : '';
+    const report = subjects.length === 0 ? { title, text } : null;
+    const call = create(RunRequestSchema, { runId: scopeId, caseId, model, unattended: true });
+    const job = { request: call, stepId: scopeId, assistant: this.counted(call, signal), blobs, signal };
+    return writeBrief({ subjects, tree, commit, report, rejections }, job);
+  }
+
+  /** The day's count comes after the budget, so that a call which cannot be paid for uses none of it. */
+  private counted(call: RunRequest, signal: AbortSignal): Assistant {
+    const assistant = this.assistants.for(call, signal);
+    return {
+      ...assistant,
+      meter: async (command) => {
+        await assistant.meter(command);
+        if (command.type !== 'Begin') return;
+        try {
+          await this.log.execute(briefDay, briefDayIdOf(dayOf(this.clock.nowMs())), { scopeId: call.runId });
+        } catch (error) {
+          const nothing = {
+            tokens: NO_USAGE.tokens,
+            counted: true,
+            transcriptBlob: await putJson(this.blobs, []),
+            memoryIds: [],
+          };
+          await assistant.meter({ ...command, ...nothing, type: 'End' });
+          throw error;
+        }
+      },
+    };
   }
 
   private async subjectsOf({ remediationIds }: ScopeRequest, backlog: BacklogState): Promise<Subject[]> {

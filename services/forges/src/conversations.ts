@@ -5,6 +5,7 @@ import {
   getJson,
   type Metered,
   nextStep,
+  standingOf,
   type RunResult,
   type StartedRun,
   type TranscriptEntry,
@@ -41,13 +42,17 @@ export class Conversations {
   /** The agent's last words on each attempt that became part of the fix. */
   async accountsOf({ fix }: RunResult): Promise<string[]> {
     const claims = new Set(fix?.claims);
-    const trials = [...nextStep(this.started).trials.values()].flat();
+    const { request } = this.started;
+    const trials = [...nextStep(this.started).trials.values()].flatMap((all) =>
+      request.briefBlob ? (standingOf(all, request) ?? []) : all,
+    );
     const verified = new Set(trials.filter((trial) => trial.verified).map(({ fixBlob }) => fixBlob));
     const accounts: string[] = [];
     for (const [stepId, turns] of this.blobsByStep) {
       const answer = this.started.answers[stepId];
       if (answer?.$typeName !== 'suture.fix.v1.FixProposed' || !verified.has(answer.fixBlob)) continue;
-      if (!(await getJson<Fix>(this.blobs, answer.fixBlob)).claims.some((id) => claims.has(id))) continue;
+      const made = await getJson<Fix>(this.blobs, answer.fixBlob);
+      if (!made.proof && !made.claims.some((id) => claims.has(id))) continue;
       const last = (await this.read(turns.at(-1)?.blob ?? '')).at(-1);
       if (last?.role === 'agent') accounts.push(last.text);
     }

@@ -4,7 +4,9 @@ import {
   approval,
   branchBacklog,
   branchIdOf,
+  type Brief,
   clearedBy,
+  getJson,
   messageOf,
   meter,
   type Presentation,
@@ -94,7 +96,8 @@ export class PullRequestText {
     const maker = (approved && (await this.log.read(run, approved.subject.targetId))) ?? started;
     const { transcripts } = await this.log.read(meter, maker.request.runId);
     const conversations = new Conversations(maker, transcripts, this.blobs);
-    const facts = { request, result, checks: verdict.checks, accounts: await conversations.accountsOf(result) };
+    const brief = request.briefBlob ? await getJson<Brief>(this.blobs, request.briefBlob) : undefined;
+    const facts = { request, result, brief, checks: verdict.checks, accounts: await conversations.accountsOf(result) };
     return { facts, conversations, makerRunId: maker.request.runId };
   }
 

@@ -10,7 +10,8 @@ export const code: FixCheck = {
   passed: 'The changed code parses, and shows no sign of having lost its function or of hiding from the scanner.',
 
   async examine(candidate) {
-    if (candidate.claimed.every(({ kind }) => kind === 'dependency')) return undefined;
+    const { claimed, brief } = candidate;
+    if (!brief?.report && claimed.every(({ kind }) => kind === 'dependency')) return undefined;
     await applyPatch(candidate.tree, candidate.patch);
     const { reviewChange } = await loadChangeReview();
     const reviews = await Promise.all(
@@ -23,6 +24,7 @@ export const code: FixCheck = {
     const disguised = reviews.filter(({ after, plainText }) => plainText !== after);
     const unparsed = reviews.filter(({ isParsed }) => !isParsed).map(({ path }) => path);
     return {
+      ...(claimed.length === 0 && { passed: 'The changed code parses.' }),
       ...(disguised.length > 0 && (await unmasked(candidate, new Map(disguised.map((it) => [it.path, it.plainText]))))),
       ...(unparsed.length > 0 && {
         caveat: `Only lines and brackets were examined in ${unparsed.join(', ')}, which could not be parsed.`,

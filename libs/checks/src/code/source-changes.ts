@@ -1,8 +1,9 @@
+import { isDependencyFile } from '#dependencies';
 import { edited, filesInScopeOf, type Finding, type Hunk, isSourceFinding, type Lines, type Problem } from '#domain';
 import { hunksBetween } from '#workspace';
 import type { Candidate } from '../check.js';
 
-/** A patched file that findings other than dependencies' are in, or flow through. */
+/** A patched file that findings other than dependencies' are in or flow through, or that an agent's brief lists. */
 export interface SourceChange {
   readonly path: string;
   readonly before: string;
@@ -19,11 +20,12 @@ export interface Blame {
   readonly culprits: string[];
 }
 
-export async function sourceChanges({ tree, patch, claimed, change }: Candidate): Promise<SourceChange[]> {
+export async function sourceChanges({ tree, patch, claimed, change, brief }: Candidate): Promise<SourceChange[]> {
   const sources = claimed.filter(({ kind }) => kind !== 'dependency');
   const each = patch.map(async ({ path, content: after }) => {
     const findings = sources.filter((finding) => filesInScopeOf(finding, change?.files).includes(path));
-    if (findings.length === 0) return [];
+    const isUnflagged = findings.length === 0;
+    if (isUnflagged && (brief?.method !== 'agent' || isDependencyFile(path))) return [];
     const before = (await tree.read(path)) ?? '';
     const flagged = findings.filter(({ file }) => file === path).map(placeOf);
     const flow = findings
@@ -32,7 +34,8 @@ export async function sourceChanges({ tree, patch, claimed, change }: Candidate)
         flow.filter(({ file }) => file === path).map(({ line }) => ({ id, line, endLine: line })),
       );
     const edits = findings.filter(isSourceFinding).flatMap((finding) => (finding.file === path ? finding.edits : []));
-    const isPrescribed = edits.length > 0 && after === edited(before, edits);
+    // With no finding to say what a change is for, it can only be held to its syntax.
+    const isPrescribed = isUnflagged || (edits.length > 0 && after === edited(before, edits));
     return [{ path, before, after, isPrescribed, hunks: await hunksBetween(before, after), flagged, flow }];
   });
   return (await Promise.all(each)).flat();

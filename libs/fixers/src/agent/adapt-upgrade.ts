@@ -25,7 +25,7 @@ const MAX_LISTED = 200;
 const IS_ITS_OWN_MANIFEST = /(\.txt|go\.mod)$/;
 
 const INSTRUCTIONS = `A planner has made a dependency upgrade that clears some vulnerabilities. Check it against the
-memories, and against the failure of an earlier attempt if you are shown one. If it is right as it is, say so and call
+memories, and against the failure or the rejection of an earlier attempt if you are shown one. If it is right as it is, say so and call
 no tool. Otherwise change as little as you can:
 
 - skip_package leaves a package as it was, and has the rest planned again. Call it before you edit.

@@ -22,6 +22,8 @@ export interface AgentJob extends FixerJob {
   readonly stepId: string;
   readonly change: Change | undefined;
   readonly refuted: readonly Refuted[];
+  /** Why people rejected a case's earlier fixes. */
+  readonly rejections?: readonly string[];
   readonly assistant: Assistant;
   readonly memories: Memories;
   readonly blobs: Blobs;

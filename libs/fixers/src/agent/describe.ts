@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { TRUST } from './converse.js';
-import { type MeteredJob, metering } from './metering.js';
+import { askOnce } from './ask-once.js';
+import type { MeteredJob } from './metering.js';
 import { scrubber } from './scrub.js';
 
 const MAX_TEXT_LENGTH = 1200;
@@ -24,17 +24,8 @@ export async function describeUnder(
   job: MeteredJob,
 ): Promise<Record<number, string>> {
   const scrub = scrubber(job.assistant.secrets, []);
-  const task = { instructions: `${INSTRUCTIONS}\n\n${TRUST}`, prompt: JSON.stringify({ headings, facts }, null, 1) };
-  const { beginTurn, endTurn } = metering(job, task, () => scrub);
-  let turns = 0;
-  const reply = await job.assistant.agent({
-    ...task,
-    tools: [],
-    beginTurn: () => (turns++ === 0 ? beginTurn() : Promise.reject(new Error('The model did not answer in one turn.'))),
-    endTurn,
-    signal: job.signal,
-  });
-  const answer = ANSWER.parse(JSON.parse(reply.slice(reply.indexOf('{'), reply.lastIndexOf('}') + 1)));
+  const prompt = JSON.stringify({ headings, facts }, null, 1);
+  const answer = ANSWER.parse(await askOnce({ instructions: INSTRUCTIONS, prompt }, scrub, job));
   const described = Object.keys(headings).flatMap((key) => {
     const text = answer[key];
     return typeof text === 'string' ? [[key, scrub(text).slice(0, MAX_TEXT_LENGTH)] as const] : [];

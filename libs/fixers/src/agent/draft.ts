@@ -5,7 +5,7 @@ import type { Tree } from '#workspace';
 const SECRET_FILE =
   /(^|\/)(\.env\.(?!example$|sample$)[\w.-]+|\.(envrc|npmrc|netrc|pypirc)|(\.git-)?credentials|id_(rsa|ecdsa|ed25519))$|\.(env|pem|key|p12|pfx|jks|tfvars|tfstate(\.backup)?)$/i;
 
-/** The files as the agent has made them so far. It can change only those in scope, and can add none. */
+/** The files as the agent has made them so far. It can change or add only those in scope. */
 export class Draft {
   private readonly changed = new Map<string, string>();
   private listed: ReadonlySet<string> | undefined;
@@ -23,7 +23,7 @@ export class Draft {
     if (this.isWithheld(path)) throw refuse('WITHHELD', `${path} may hold credentials, so it is not shown.`);
     // What git ignores is not listed, and is where local secrets live.
     this.listed ??= new Set(await this.tree.paths());
-    const text = this.listed.has(path) ? (this.changed.get(path) ?? (await this.tree.read(path))) : undefined;
+    const text = this.changed.get(path) ?? (this.listed.has(path) ? await this.tree.read(path) : undefined);
     if (text === undefined)
       throw refuse('NOT_FOUND', `There is no file ${path}. Paths start from the repository's root.`);
     return text;
@@ -46,13 +46,20 @@ export class Draft {
     this.changed.set(path, text.slice(0, start) + replacement + text.slice(advanced(text, start, wanted.length)));
   }
 
+  async create(path: string, content: string): Promise<void> {
+    if (!this.editable.includes(path)) throw refuse('OUT_OF_SCOPE', `You may write only ${this.editable.join(', ')}.`);
+    if ((await this.tree.read(path)) !== undefined) throw refuse('EXISTS', `${path} is there already. Use edit_file.`);
+    this.changed.set(path, content.toWellFormed());
+  }
+
   reset(): void {
     this.changed.clear();
   }
 
   async patch(): Promise<Patch> {
     const changes = [...this.changed].map(async ([path, content]) => {
-      const before = (await this.tree.read(path)) ?? '';
+      const before = await this.tree.read(path);
+      if (before === undefined) return [{ path, beforeHash: null, content }];
       return before === content ? [] : [changeTo(path, before, content)];
     });
     return (await Promise.all(changes)).flat();

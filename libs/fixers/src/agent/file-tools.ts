@@ -53,6 +53,14 @@ export function fileTools(draft: Draft): AgentTool[] {
   ];
 }
 
+export function writeFile(draft: Draft): AgentTool {
+  const shape = { path, content: z.string().min(1).max(MAX_EDIT_LENGTH) };
+  return tool('write_file', 'Writes the whole of a new file.', shape, async (input) => {
+    await draft.create(plain(input.path), input.content);
+    return 'Done.';
+  });
+}
+
 export function numbered(text: string, fromLine: number, count: number): string {
   const lines = linesOf(text);
   const shown = lines

@@ -32,7 +32,7 @@ export async function fixCode(findings: readonly SourceFinding[], tree: Tree, jo
   const judged = new Map<string, string>();
   const prompt = [
     `Fix these findings. You may edit only ${JSON.stringify(editable)}.`,
-    ...(await Promise.all(findings.map((finding, index) => describe(finding, index + 1, job.tree)))),
+    ...(await Promise.all(findings.map((finding, index) => withCode(finding, index + 1, job.tree)))),
     await earlierAttempts(job.refuted, editable, job.tree),
   ].join('\n\n');
   const tools = [...fileTools(draft), falsePositive(findings, new Draft(job.tree, editable), judged)];
@@ -49,7 +49,7 @@ export async function fixCode(findings: readonly SourceFinding[], tree: Tree, jo
   return { ...EMPTY_FIX, left, failure: stopped?.isFailure ? stopped.reason : null };
 }
 
-async function describe(finding: SourceFinding, number: number, tree: Tree): Promise<string> {
+export async function withCode(finding: SourceFinding, number: number, tree: Tree): Promise<string> {
   const { rule, title, cwes, file, line, endLine, guidance: hint, flow } = finding;
   const from = Math.max(1, line - CONTEXT_LINES);
   const code = numbered(

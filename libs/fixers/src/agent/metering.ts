@@ -9,7 +9,9 @@ const CHARACTERS_A_TOKEN = 2;
 /** More than the tools' definitions take. */
 const TOOL_TOKENS = 4000;
 
-export type MeteredJob = Pick<AgentJob, 'request' | 'stepId' | 'assistant' | 'blobs' | 'signal'>;
+export interface MeteredJob extends Pick<AgentJob, 'stepId' | 'assistant' | 'blobs' | 'signal'> {
+  readonly request: Pick<AgentJob['request'], 'model'>;
+}
 
 /** Counts each turn of one task against the run's caps, and keeps its transcript. */
 export function metering(

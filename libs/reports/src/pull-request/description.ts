@@ -1,5 +1,6 @@
 import {
   branchIdOf,
+  type Brief,
   releaseLineOf,
   remediationIdOf,
   type ReportedFinding,
@@ -40,6 +41,8 @@ export interface PullRequestFacts {
   readonly tickets?: readonly Ticket[];
   /** The agent's own account of each of its changes that the fix holds. */
   readonly accounts?: readonly string[];
+  /** Set for the fix of a case. */
+  readonly brief?: Brief;
 }
 
 export type Topic =
@@ -53,7 +56,7 @@ export interface Part {
 }
 
 export function partsOf(facts: PullRequestFacts): Part[] {
-  const { request, result, tickets = [] } = facts;
+  const { request, result, tickets = [], brief } = facts;
   const { fix } = result;
   const claimed = claimedFindings(result);
   const claims = new Set(fix?.claims);
@@ -62,7 +65,7 @@ export function partsOf(facts: PullRequestFacts): Part[] {
     { topic: 'impact', lead: 'Where it is used:', entries: exposureEntries(claimed) },
     { topic: 'risk', lead: 'Before you merge:', entries: riskEntries(result) },
     { topic: 'changes', lead: `It changes ${count(fix?.files.length ?? 0, 'file')}:`, entries: changesOf(facts) },
-    validationOf(facts, isCodeFix(result)),
+    validationOf(facts, isCodeFix(result) && !brief),
     {
       topic: 'fixed',
       lead: `A rescan no longer finds ${claimed.length === 1 ? 'this' : 'these'}:`,
@@ -78,8 +81,11 @@ export function partsOf(facts: PullRequestFacts): Part[] {
       entries: findingEntries(left.map(withReason), null, withCves),
     },
   ];
+  const summary = brief?.report
+    ? `Fixes a reported fault: ${text(brief.report.title)}`
+    : summaryOf(claimed, result, left.length);
   return [
-    { topic: 'summary', lead: summaryOf(claimed, result, left.length), entries: [] },
+    { topic: 'summary', lead: summary, entries: brief ? briefEntries(brief) : [] },
     ...lists.filter(({ topic, entries }) => entries.length > 0 || topic === 'validation'),
     { topic: 'rollback', lead: 'To undo it, revert this pull request, which brings back what it fixed.', entries: [] },
     ...ticketParts(tickets),
@@ -121,6 +127,11 @@ function summaryOf(claimed: readonly ReportedFinding[], { fix }: RunResult, left
     return `Upgrades ${code(move.name)} from ${code(move.from)} to ${code(move.to)}, which fixes ${fixed}.${rest}`;
   const files = [...new Set(claimed.map(({ file }) => file))];
   return `Fixes ${fixed} in ${files.length > 2 ? count(files.length, 'file') : series(files, code)}.${rest}`;
+}
+
+function briefEntries({ rootCause, doneWhen, notInScope }: Brief): Entry[] {
+  const lines = { 'Root cause': rootCause, 'Done when': doneWhen, 'Not in scope': notInScope.join(' ') };
+  return Object.entries(lines).flatMap(([label, said]) => (said ? entry(`**${label}:** ${text(said)}`) : []));
 }
 
 function exposureEntries(claimed: readonly ReportedFinding[]): Entry[] {

@@ -6,7 +6,7 @@ import { draftNotice, isCodeFix, type Part, partsOf, type PullRequestFacts } fro
 import { type HistoryEntry, renderHistory } from './history.js';
 import { type Described, inDefaultSections, openHeadings, underTemplate, type WrittenPart } from './layout.js';
 import { parseTemplate } from './template.js';
-import { titleOf } from './title.js';
+import { titleOf, titleOfReport } from './title.js';
 
 const MAX_NAME_LENGTH = 100;
 const MAX_BRIEF_BYTES = 8000;
@@ -43,7 +43,7 @@ export function renderPullRequest(input: PullRequestInput): { title: string; bod
     requestedBy ? `Requested by ${text(requestedBy, MAX_NAME_LENGTH)}.` : '',
     draftNotice(input),
   );
-  const footer = layout.footer && page ? footerOf(page, result.fix?.claims.length === 1) : '';
+  const footer = layout.footer && page && !input.brief?.report ? footerOf(page, result.fix?.claims.length === 1) : '';
   const history = footer && layout.history && runUrl ? renderHistory(transcript, runUrl) : '';
   const around = (description: string, last = ''): string => paragraphs(opening, description, footer, last, marker);
   const parts = partsOf(input);
@@ -59,7 +59,8 @@ export function renderPullRequest(input: PullRequestInput): { title: string; bod
     yield around(parts[0]?.lead ?? '');
   }
   const body = bodies().find((candidate) => Buffer.byteLength(candidate) <= maxBodyLength) ?? marker;
-  return { title: titleOf(result, tickets?.[0]?.id), body };
+  const report = input.brief?.report;
+  return { title: report ? titleOfReport(report.title) : titleOf(result, tickets?.[0]?.id), body };
 }
 
 /** What a model needs to write under a template's headings. It gets no other line of it, so it can fill in none. */

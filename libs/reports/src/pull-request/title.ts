@@ -34,6 +34,12 @@ export function titleOf(result: RunResult, ticketId?: string): string {
   return withPath(`[Suture] Fix ${amount} in `, commonPath(claimed.map(({ file }) => file)));
 }
 
+/** For the fix of an incident or a ticket. */
+export function titleOfReport(title: string): string {
+  const lead = '[Suture] Fix: ';
+  return lead + word(title, MAX_TITLE_LENGTH - lead.length);
+}
+
 /** A title that names an upgrade, with that package's versions as they now are. */
 export function withVersionsOf(title: string, upgrades: readonly Upgrade[]): string {
   return title.replace(/Upgrade (\S+) from .+ to .+$/, (written, name: string) => {
