@@ -9,7 +9,9 @@ import { addNotificationCommands } from './notification-commands.js';
 import { addOrganisationCommands } from './organisation-commands.js';
 import { pastTime } from './past-time.js';
 import { addPeopleCommands } from './people-commands.js';
+import { addPreventionCommands } from './prevention-commands.js';
 import { addReceiptCommands } from './receipt-commands.js';
+import { addRecoveryCommands } from './recovery-commands.js';
 import { addReleaseCommands } from './release-commands.js';
 import { addSettingOptions } from './setting-options.js';
 import { addTicketCommands } from './ticket-commands.js';
@@ -78,6 +80,8 @@ export function addRemoteCommands(program: Command): void {
   addReceiptCommands(program);
   addReleaseCommands(program);
   addTicketCommands(program);
+  addRecoveryCommands(program);
+  addPreventionCommands(program);
   addNotificationCommands(program);
   addWorkflowCommands(program);
 

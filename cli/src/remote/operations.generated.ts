@@ -5,6 +5,19 @@ import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+/** The text that is left out stays as it was written. */
+export type AcceptLessonInput = {
+  /** In place of its own. */
+  content?: string | null | undefined;
+  /** In place of its own. */
+  description?: string | null | undefined;
+  id: string;
+  /** Whether agents are given it whole, and dependency fixes are checked against it. */
+  persistent?: boolean | null | undefined;
+  /** In place of its own. */
+  title?: string | null | undefined;
+};
+
 /** A new rule for which comments Suture acts on. */
 export type AddCommentTriggerInput = {
   /** True, if left out. */
@@ -323,6 +336,13 @@ export type ConfigureRepositoryInput = {
   trackedBranches?: Array<string> | null | undefined;
   /** Logins that may ask for a scan or a fix without write access. */
   trustedRequesters?: Array<string> | null | undefined;
+};
+
+/** A person's word that a window's fix is in its environment. */
+export type ConfirmDeploymentInput = {
+  /** Where the evidence is. */
+  pointer?: string | null | undefined;
+  windowId: string;
 };
 
 /** A repository, and its first settings. */
@@ -713,6 +733,17 @@ export type Justification =
   | 'VULNERABLE_CODE_NOT_IN_EXECUTE_PATH'
   | 'VULNERABLE_CODE_NOT_PRESENT';
 
+/** Where a lesson's review stands. */
+export type LessonStatus =
+  /** It was made a memory. */
+  | 'ACCEPTED'
+  /** A person turned it down, or rejected its fix. */
+  | 'DISCARDED'
+  /** Its fix is not merged yet. */
+  | 'DRAFT'
+  /** Its fix is merged, and a person is to review it. */
+  | 'WAITING';
+
 /** What a group gives, in place of what it gave. */
 export type MapGroupInput = {
   /** Exactly as the provider spells it. */
@@ -770,6 +801,17 @@ export type NotificationEvent =
 /** Where the delivery of a message stands. */
 export type NotificationStatus = 'CANCELLED' | 'DELIVERED' | 'FAILED' | 'PENDING';
 
+/** A window for a deployment that was made elsewhere, or to watch a case once more. */
+export type OpenWindowInput = {
+  caseId: string;
+  /** What was deployed. By default, that of the case's last window. */
+  digest?: string | null | undefined;
+  /** From 1 to 336. By default, the organisation's setting. */
+  hours?: number | null | undefined;
+  /** Where the deployment can be seen. */
+  pointer?: string | null | undefined;
+};
+
 /** Whether a finding was fixed, or can be. */
 export type Outcome =
   /** It tried, and no attempt passed. */
@@ -790,6 +832,22 @@ export type PreviewBatchInput = {
   separately?: boolean;
 };
 
+/** What a probe asks. */
+export type ProbeKind =
+  /** A GET of its URL. */
+  | 'HTTP'
+  /** An instant query, held to a threshold. */
+  | 'PROMETHEUS';
+
+/** What a repository's managed block is to hold, in place of what it holds. */
+export type ProposeLessonsInput = {
+  /** `AGENTS.md` or `CLAUDE.md`. By default, the one that has the block, or else the first that exists. */
+  file?: string | null | undefined;
+  /** By default, all that are accepted and whose memory is still there. */
+  lessonIds?: Array<string> | null | undefined;
+  repositoryId: string;
+};
+
 /** What is left out stays as it is. A command that is empty is detected from the project. */
 export type RecipeInput = {
   /** Runs before the build, when the fix upgraded a dependency. */
@@ -803,6 +861,46 @@ export type RecipeInput = {
   /** Runs its tests. */
   test?: string | null | undefined;
 };
+
+/** A deployment that has succeeded. It counts in each window whose merge the commit contains. */
+export type RecordDeploymentInput = {
+  /** Its whole id. */
+  commit: string;
+  /** By default, `production`. */
+  environment?: string | null | undefined;
+  /** Where the deployment can be seen. */
+  pointer?: string | null | undefined;
+  repositoryId: string;
+  /** By default, all that the repository holds. */
+  service?: string | null | undefined;
+};
+
+/** A rollback that has been made. Recording it pushes nothing. */
+export type RecordRollbackInput = {
+  /** What is in the environment now, such as a commit or the digest of an image. */
+  digest: string;
+  /** Where the revert is. */
+  pointer?: string | null | undefined;
+  reason: string;
+  windowId: string;
+};
+
+/** A person's check of a window's environment. A pass needs a pointer. */
+export type RecordWindowCheckInput = {
+  /** What was looked at, in up to 60 characters. */
+  name: string;
+  /** Where the evidence is. */
+  pointer?: string | null | undefined;
+  status: WindowCheckStatus;
+  /** What was seen. */
+  summary?: string | null | undefined;
+  windowId: string;
+};
+
+/** What a person has made of a recurrence. */
+export type RecurrenceStatus =
+  /** The fault is back. */
+  'CONFIRMED' | 'DISMISSED' | 'WAITING';
 
 /** Which feeds to refresh. */
 export type RefreshFeedsInput = {
@@ -842,6 +940,39 @@ export type RunStatus =
 
 /** Which sample a template is tried on. */
 export type SampleFixKind = 'CODE' | 'DEPENDENCY';
+
+/** All of a probe. What is left out takes its default, but for the authorization. */
+export type SaveProbeInput = {
+  /** Prometheus: a series that is below this fails. */
+  atLeast?: number | null | undefined;
+  /** Prometheus: a series that is above this fails. */
+  atMost?: number | null | undefined;
+  /** An Authorization header, such as `Bearer …`. Stored encrypted, and never shown. Empty removes it. */
+  authorization?: string | null | undefined;
+  /** It watches only the cases of that environment. By default, all. */
+  environment?: string | null | undefined;
+  /** HTTP. By default, any from 200 to 299. */
+  expectedStatus?: number | null | undefined;
+  /** HTTP: text that the first megabyte of the answer has to contain. */
+  expectedText?: string | null | undefined;
+  /** That of the probe to replace. With none, one is added. */
+  id?: string | null | undefined;
+  /** Between readings, from 15 to 3,600. By default, 60. */
+  intervalSeconds?: number | null | undefined;
+  kind: ProbeKind;
+  /** Unique, of up to 60 characters. */
+  name: string;
+  /** Prometheus: in PromQL. */
+  query?: string | null | undefined;
+  /** It watches only their cases. By default, all. */
+  repositoryIds?: Array<string> | null | undefined;
+  /** It watches only the cases of that service. By default, all. */
+  service?: string | null | undefined;
+  /** From a deployment until readings count, up to 1,800. By default, 0. */
+  settleSeconds?: number | null | undefined;
+  /** What to get, or where Prometheus is. It is shown, so it must hold no secret. */
+  url: string;
+};
 
 /** A scanner, and how it is set up. */
 export type ScannerInput = {
@@ -963,6 +1094,58 @@ export type VariableInput = {
   /** Left out or null, the variable is removed. */
   value?: string | null | undefined;
 };
+
+/** What a check found. */
+export type WindowCheckStatus =
+  /** It was not made. */
+  | 'DID_NOT_RUN'
+  | 'FAIL'
+  /** It ran, and showed neither. */
+  | 'INCONCLUSIVE'
+  /** There was nothing for it to look at. */
+  | 'NOT_APPLICABLE'
+  | 'PASS';
+
+/** What a window recorded. */
+export type WindowEntryKind =
+  /** The fix reached the environment (a pass), or left it. */
+  | 'DEPLOYMENT'
+  /** A run of the fix's guard. It fails when the guard fires. */
+  | 'GUARD'
+  /** A person's check. */
+  | 'PERSON'
+  /** A probe's first failure, or what its readings came to. */
+  | 'PROBE'
+  /** A decision on a guard that fired. It fails when the recurrence is confirmed. */
+  | 'RECURRENCE';
+
+/** What a window's record comes to. */
+export type WindowOutcome =
+  | 'FAILED'
+  /** Nothing failed, and no pass counts. */
+  | 'INCONCLUSIVE'
+  /** Nothing failed, and a person's check or the probes passed. */
+  | 'PASSED'
+  /** Nothing was recorded. */
+  | 'UNWATCHED';
+
+/** What opened a window. */
+export type WindowSource =
+  /** An action that succeeded. */
+  | 'ACTION'
+  /** A person. */
+  | 'HAND'
+  /** The merge of its case's fix. */
+  | 'MERGE';
+
+/** Where a recovery window stands. */
+export type WindowState =
+  /** Its time is up. That alone is no recovery: see its outcome. */
+  | 'ELAPSED'
+  /** A person recorded a rollback. */
+  | 'ROLLED_BACK'
+  /** Its time is not up. */
+  | 'WATCHING';
 
 /** What in the backlog fires a workflow. */
 export type WorkflowEvent = 'FINDING_APPEARS' | 'FINDING_BECOMES_FIXABLE';
@@ -2042,6 +2225,9 @@ export type FixStatisticsQuery = {
     mergedCount: number;
     declinedCount: number;
     mergeRate: number | null;
+    watchedCount: number;
+    rolledBackCount: number;
+    rollbackRate: number | null;
   };
 };
 
@@ -2932,6 +3118,642 @@ export type CreateSignInLinkMutationVariables = Exact<{ [key: string]: never }>;
 export type CreateSignInLinkMutation = {
   createSignInLink: { code: string; message: string } | { id: string; url: string; expiresAt: string };
 };
+
+export type LessonFieldsFragment = {
+  id: string;
+  caseId: string;
+  repositoryId: string;
+  status: LessonStatus;
+  memoryId: string | null;
+  edited: boolean;
+  writtenAt: string;
+  reviewedBy: string | null;
+  reviewedAt: string | null;
+  written: { title: string; description: string; content: string };
+  memory: { id: string; title: string; description: string; content: string } | null;
+};
+
+export type RecurrenceFieldsFragment = {
+  id: string;
+  caseId: string;
+  repositoryId: string;
+  pullRequest: number | null;
+  branch: string | null;
+  commit: string;
+  summary: string;
+  status: RecurrenceStatus;
+  firing: boolean;
+  foundAt: string;
+  reason: string | null;
+  decidedBy: string | null;
+  decidedAt: string | null;
+};
+
+export type LessonsQueryVariables = Exact<{
+  repositoryId?: string | null | undefined;
+  caseId?: string | null | undefined;
+  status?: LessonStatus | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+export type LessonsQuery = {
+  lessons: {
+    nodes: Array<{
+      id: string;
+      caseId: string;
+      repositoryId: string;
+      status: LessonStatus;
+      memoryId: string | null;
+      edited: boolean;
+      writtenAt: string;
+      reviewedBy: string | null;
+      reviewedAt: string | null;
+      written: { title: string; description: string; content: string };
+      memory: { id: string; title: string; description: string; content: string } | null;
+    }>;
+    pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  };
+};
+
+export type LessonQueryVariables = Exact<{
+  id: string;
+}>;
+
+export type LessonQuery = {
+  lesson: {
+    id: string;
+    caseId: string;
+    repositoryId: string;
+    status: LessonStatus;
+    memoryId: string | null;
+    edited: boolean;
+    writtenAt: string;
+    reviewedBy: string | null;
+    reviewedAt: string | null;
+    written: { title: string; description: string; content: string };
+    memory: { id: string; title: string; description: string; content: string } | null;
+  } | null;
+};
+
+export type AcceptLessonMutationVariables = Exact<{
+  input: AcceptLessonInput;
+}>;
+
+export type AcceptLessonMutation = {
+  acceptLesson:
+    | {
+        id: string;
+        caseId: string;
+        repositoryId: string;
+        status: LessonStatus;
+        memoryId: string | null;
+        edited: boolean;
+        writtenAt: string;
+        reviewedBy: string | null;
+        reviewedAt: string | null;
+        written: { title: string; description: string; content: string };
+        memory: { id: string; title: string; description: string; content: string } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type DiscardLessonMutationVariables = Exact<{
+  id: string;
+}>;
+
+export type DiscardLessonMutation = {
+  discardLesson:
+    | {
+        id: string;
+        caseId: string;
+        repositoryId: string;
+        status: LessonStatus;
+        memoryId: string | null;
+        edited: boolean;
+        writtenAt: string;
+        reviewedBy: string | null;
+        reviewedAt: string | null;
+        written: { title: string; description: string; content: string };
+        memory: { id: string; title: string; description: string; content: string } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type ProposeLessonsMutationVariables = Exact<{
+  input: ProposeLessonsInput;
+}>;
+
+export type ProposeLessonsMutation = {
+  proposeLessons:
+    | {
+        file: string;
+        branch: string;
+        commit: string;
+        pullRequest: number | null;
+        url: string | null;
+        lessonIds: Array<string>;
+      }
+    | { code: string; message: string };
+};
+
+export type RecurrencesQueryVariables = Exact<{
+  repositoryId?: string | null | undefined;
+  caseId?: string | null | undefined;
+  status?: RecurrenceStatus | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+export type RecurrencesQuery = {
+  recurrences: {
+    nodes: Array<{
+      id: string;
+      caseId: string;
+      repositoryId: string;
+      pullRequest: number | null;
+      branch: string | null;
+      commit: string;
+      summary: string;
+      status: RecurrenceStatus;
+      firing: boolean;
+      foundAt: string;
+      reason: string | null;
+      decidedBy: string | null;
+      decidedAt: string | null;
+    }>;
+    pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  };
+};
+
+export type ConfirmRecurrenceMutationVariables = Exact<{
+  id: string;
+  reason?: string | null | undefined;
+}>;
+
+export type ConfirmRecurrenceMutation = {
+  confirmRecurrence:
+    | {
+        id: string;
+        caseId: string;
+        repositoryId: string;
+        pullRequest: number | null;
+        branch: string | null;
+        commit: string;
+        summary: string;
+        status: RecurrenceStatus;
+        firing: boolean;
+        foundAt: string;
+        reason: string | null;
+        decidedBy: string | null;
+        decidedAt: string | null;
+      }
+    | { code: string; message: string };
+};
+
+export type DismissRecurrenceMutationVariables = Exact<{
+  id: string;
+  reason?: string | null | undefined;
+}>;
+
+export type DismissRecurrenceMutation = {
+  dismissRecurrence:
+    | {
+        id: string;
+        caseId: string;
+        repositoryId: string;
+        pullRequest: number | null;
+        branch: string | null;
+        commit: string;
+        summary: string;
+        status: RecurrenceStatus;
+        firing: boolean;
+        foundAt: string;
+        reason: string | null;
+        decidedBy: string | null;
+        decidedAt: string | null;
+      }
+    | { code: string; message: string };
+};
+
+export type GuardRunsQueryVariables = Exact<{
+  repositoryId?: string | null | undefined;
+}>;
+
+export type GuardRunsQuery = {
+  guardRuns: {
+    nodes: Array<{
+      id: string;
+      repositoryId: string;
+      pullRequest: number | null;
+      branch: string | null;
+      commit: string;
+      quietCount: number;
+      firedCount: number;
+      unexaminedCount: number;
+      at: string;
+      misses: Array<{ caseId: string; status: WindowCheckStatus; summary: string }>;
+    }>;
+  };
+};
+
+export type WindowFieldsFragment = {
+  id: string;
+  caseId: string;
+  repositoryId: string | null;
+  environment: string;
+  service: string | null;
+  digest: string;
+  commit: string | null;
+  source: WindowSource;
+  state: WindowState;
+  outcome: WindowOutcome | null;
+  recovered: boolean;
+  summary: string;
+  opensAt: string;
+  closesAt: string;
+  deployedAt: string | null;
+  rollback: { digest: string; reason: string; pointer: string | null; recordedBy: string; recordedAt: string } | null;
+};
+
+export type ProbeFieldsFragment = {
+  id: string;
+  name: string;
+  kind: ProbeKind;
+  url: string;
+  hasAuthorization: boolean;
+  expectedStatus: number | null;
+  expectedText: string | null;
+  query: string | null;
+  atLeast: number | null;
+  atMost: number | null;
+  intervalSeconds: number;
+  settleSeconds: number;
+  repositoryIds: Array<string>;
+  environment: string | null;
+  service: string | null;
+};
+
+export type WindowsQueryVariables = Exact<{
+  repositoryId?: string | null | undefined;
+  caseId?: string | null | undefined;
+  state?: WindowState | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+export type WindowsQuery = {
+  windows: {
+    nodes: Array<{
+      id: string;
+      caseId: string;
+      repositoryId: string | null;
+      environment: string;
+      service: string | null;
+      digest: string;
+      commit: string | null;
+      source: WindowSource;
+      state: WindowState;
+      outcome: WindowOutcome | null;
+      recovered: boolean;
+      summary: string;
+      opensAt: string;
+      closesAt: string;
+      deployedAt: string | null;
+      rollback: {
+        digest: string;
+        reason: string;
+        pointer: string | null;
+        recordedBy: string;
+        recordedAt: string;
+      } | null;
+    }>;
+    pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  };
+};
+
+export type WindowQueryVariables = Exact<{
+  id: string;
+}>;
+
+export type WindowQuery = {
+  window: {
+    id: string;
+    caseId: string;
+    repositoryId: string | null;
+    environment: string;
+    service: string | null;
+    digest: string;
+    commit: string | null;
+    source: WindowSource;
+    state: WindowState;
+    outcome: WindowOutcome | null;
+    recovered: boolean;
+    summary: string;
+    opensAt: string;
+    closesAt: string;
+    deployedAt: string | null;
+    rollback: { digest: string; reason: string; pointer: string | null; recordedBy: string; recordedAt: string } | null;
+  } | null;
+  probeSeries: Array<{
+    probeId: string;
+    probeName: string;
+    spans: Array<{
+      startsAt: string;
+      endsAt: string;
+      lowest: number | null;
+      highest: number | null;
+      passCount: number;
+      failCount: number;
+      inconclusiveCount: number;
+      uncountedCount: number;
+    }>;
+  }>;
+};
+
+export type WindowEntriesQueryVariables = Exact<{
+  id: string;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+export type WindowEntriesQuery = {
+  windowEntries: {
+    nodes: Array<{
+      id: string;
+      kind: WindowEntryKind;
+      name: string;
+      status: WindowCheckStatus;
+      summary: string;
+      pointer: string | null;
+      recordedBy: string;
+      at: string;
+    }>;
+    pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  };
+};
+
+export type ProbeReadingsQueryVariables = Exact<{
+  id: string;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+export type ProbeReadingsQuery = {
+  probeReadings: {
+    nodes: Array<{
+      id: string;
+      probeId: string;
+      probeName: string;
+      status: WindowCheckStatus;
+      value: number | null;
+      summary: string;
+      counts: boolean;
+      at: string;
+    }>;
+    pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  };
+};
+
+export type RollbackReceiptQueryVariables = Exact<{
+  id: string;
+}>;
+
+export type RollbackReceiptQuery = { window: { rollbackReceipt: string | null } | null };
+
+export type OpenWindowMutationVariables = Exact<{
+  input: OpenWindowInput;
+}>;
+
+export type OpenWindowMutation = {
+  openWindow:
+    | {
+        id: string;
+        caseId: string;
+        repositoryId: string | null;
+        environment: string;
+        service: string | null;
+        digest: string;
+        commit: string | null;
+        source: WindowSource;
+        state: WindowState;
+        outcome: WindowOutcome | null;
+        recovered: boolean;
+        summary: string;
+        opensAt: string;
+        closesAt: string;
+        deployedAt: string | null;
+        rollback: {
+          digest: string;
+          reason: string;
+          pointer: string | null;
+          recordedBy: string;
+          recordedAt: string;
+        } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type RecordWindowCheckMutationVariables = Exact<{
+  input: RecordWindowCheckInput;
+}>;
+
+export type RecordWindowCheckMutation = {
+  recordWindowCheck:
+    | {
+        id: string;
+        caseId: string;
+        repositoryId: string | null;
+        environment: string;
+        service: string | null;
+        digest: string;
+        commit: string | null;
+        source: WindowSource;
+        state: WindowState;
+        outcome: WindowOutcome | null;
+        recovered: boolean;
+        summary: string;
+        opensAt: string;
+        closesAt: string;
+        deployedAt: string | null;
+        rollback: {
+          digest: string;
+          reason: string;
+          pointer: string | null;
+          recordedBy: string;
+          recordedAt: string;
+        } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type ConfirmDeploymentMutationVariables = Exact<{
+  input: ConfirmDeploymentInput;
+}>;
+
+export type ConfirmDeploymentMutation = {
+  confirmDeployment:
+    | {
+        id: string;
+        caseId: string;
+        repositoryId: string | null;
+        environment: string;
+        service: string | null;
+        digest: string;
+        commit: string | null;
+        source: WindowSource;
+        state: WindowState;
+        outcome: WindowOutcome | null;
+        recovered: boolean;
+        summary: string;
+        opensAt: string;
+        closesAt: string;
+        deployedAt: string | null;
+        rollback: {
+          digest: string;
+          reason: string;
+          pointer: string | null;
+          recordedBy: string;
+          recordedAt: string;
+        } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type RecordRollbackMutationVariables = Exact<{
+  input: RecordRollbackInput;
+}>;
+
+export type RecordRollbackMutation = {
+  recordRollback:
+    | {
+        id: string;
+        caseId: string;
+        repositoryId: string | null;
+        environment: string;
+        service: string | null;
+        digest: string;
+        commit: string | null;
+        source: WindowSource;
+        state: WindowState;
+        outcome: WindowOutcome | null;
+        recovered: boolean;
+        summary: string;
+        opensAt: string;
+        closesAt: string;
+        deployedAt: string | null;
+        rollback: {
+          digest: string;
+          reason: string;
+          pointer: string | null;
+          recordedBy: string;
+          recordedAt: string;
+        } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type RecordDeploymentMutationVariables = Exact<{
+  input: RecordDeploymentInput;
+}>;
+
+export type RecordDeploymentMutation = {
+  recordDeployment:
+    | {
+        windows: Array<{
+          id: string;
+          caseId: string;
+          repositoryId: string | null;
+          environment: string;
+          service: string | null;
+          digest: string;
+          commit: string | null;
+          source: WindowSource;
+          state: WindowState;
+          outcome: WindowOutcome | null;
+          recovered: boolean;
+          summary: string;
+          opensAt: string;
+          closesAt: string;
+          deployedAt: string | null;
+          rollback: {
+            digest: string;
+            reason: string;
+            pointer: string | null;
+            recordedBy: string;
+            recordedAt: string;
+          } | null;
+        }>;
+      }
+    | { code: string; message: string };
+};
+
+export type ProbesQueryVariables = Exact<{
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+export type ProbesQuery = {
+  probes: {
+    nodes: Array<{
+      id: string;
+      name: string;
+      kind: ProbeKind;
+      url: string;
+      hasAuthorization: boolean;
+      expectedStatus: number | null;
+      expectedText: string | null;
+      query: string | null;
+      atLeast: number | null;
+      atMost: number | null;
+      intervalSeconds: number;
+      settleSeconds: number;
+      repositoryIds: Array<string>;
+      environment: string | null;
+      service: string | null;
+    }>;
+    pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  };
+};
+
+export type SaveProbeMutationVariables = Exact<{
+  input: SaveProbeInput;
+}>;
+
+export type SaveProbeMutation = {
+  saveProbe:
+    | {
+        id: string;
+        name: string;
+        kind: ProbeKind;
+        url: string;
+        hasAuthorization: boolean;
+        expectedStatus: number | null;
+        expectedText: string | null;
+        query: string | null;
+        atLeast: number | null;
+        atMost: number | null;
+        intervalSeconds: number;
+        settleSeconds: number;
+        repositoryIds: Array<string>;
+        environment: string | null;
+        service: string | null;
+      }
+    | { code: string; message: string };
+};
+
+export type TestProbeMutationVariables = Exact<{
+  id: string;
+}>;
+
+export type TestProbeMutation = {
+  testProbe: { status: WindowCheckStatus; value: number | null; summary: string } | { code: string; message: string };
+};
+
+export type DeleteProbeMutationVariables = Exact<{
+  id: string;
+}>;
+
+export type DeleteProbeMutation = { deleteProbe: { id: string } | { code: string; message: string } };
 
 export type AwaitedPackagesQueryVariables = Exact<{
   filter?: FindingFilter | null | undefined;
@@ -4688,6 +5510,104 @@ export const TokenFieldsFragmentDoc = new TypedDocumentString(
     `,
   { fragmentName: 'TokenFields' },
 ) as unknown as TypedDocumentString<TokenFieldsFragment, unknown>;
+export const LessonFieldsFragmentDoc = new TypedDocumentString(
+  `
+    fragment LessonFields on Lesson {
+  id
+  caseId
+  repositoryId
+  status
+  memoryId
+  edited
+  writtenAt
+  reviewedBy
+  reviewedAt
+  written {
+    title
+    description
+    content
+  }
+  memory {
+    id
+    title
+    description
+    content
+  }
+}
+    `,
+  { fragmentName: 'LessonFields' },
+) as unknown as TypedDocumentString<LessonFieldsFragment, unknown>;
+export const RecurrenceFieldsFragmentDoc = new TypedDocumentString(
+  `
+    fragment RecurrenceFields on Recurrence {
+  id
+  caseId
+  repositoryId
+  pullRequest
+  branch
+  commit
+  summary
+  status
+  firing
+  foundAt
+  reason
+  decidedBy
+  decidedAt
+}
+    `,
+  { fragmentName: 'RecurrenceFields' },
+) as unknown as TypedDocumentString<RecurrenceFieldsFragment, unknown>;
+export const WindowFieldsFragmentDoc = new TypedDocumentString(
+  `
+    fragment WindowFields on RecoveryWindow {
+  id
+  caseId
+  repositoryId
+  environment
+  service
+  digest
+  commit
+  source
+  state
+  outcome
+  recovered
+  summary
+  opensAt
+  closesAt
+  deployedAt
+  rollback {
+    digest
+    reason
+    pointer
+    recordedBy
+    recordedAt
+  }
+}
+    `,
+  { fragmentName: 'WindowFields' },
+) as unknown as TypedDocumentString<WindowFieldsFragment, unknown>;
+export const ProbeFieldsFragmentDoc = new TypedDocumentString(
+  `
+    fragment ProbeFields on Probe {
+  id
+  name
+  kind
+  url
+  hasAuthorization
+  expectedStatus
+  expectedText
+  query
+  atLeast
+  atMost
+  intervalSeconds
+  settleSeconds
+  repositoryIds
+  environment
+  service
+}
+    `,
+  { fragmentName: 'ProbeFields' },
+) as unknown as TypedDocumentString<ProbeFieldsFragment, unknown>;
 export const ReleaseCheckFieldsFragmentDoc = new TypedDocumentString(
   `
     fragment ReleaseCheckFields on ReleaseCheck {
@@ -6107,6 +7027,9 @@ export const FixStatisticsDocument = new TypedDocumentString(`
     mergedCount
     declinedCount
     mergeRate
+    watchedCount
+    rolledBackCount
+    rollbackRate
   }
 }
     `) as unknown as TypedDocumentString<FixStatisticsQuery, FixStatisticsQueryVariables>;
@@ -7080,6 +8003,662 @@ export const CreateSignInLinkDocument = new TypedDocumentString(`
   code
   message
 }`) as unknown as TypedDocumentString<CreateSignInLinkMutation, CreateSignInLinkMutationVariables>;
+export const LessonsDocument = new TypedDocumentString(`
+    query Lessons($repositoryId: ID, $caseId: ID, $status: LessonStatus, $after: String) {
+  lessons(
+    repositoryId: $repositoryId
+    caseId: $caseId
+    status: $status
+    first: 100
+    after: $after
+  ) {
+    nodes {
+      ...LessonFields
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment LessonFields on Lesson {
+  id
+  caseId
+  repositoryId
+  status
+  memoryId
+  edited
+  writtenAt
+  reviewedBy
+  reviewedAt
+  written {
+    title
+    description
+    content
+  }
+  memory {
+    id
+    title
+    description
+    content
+  }
+}`) as unknown as TypedDocumentString<LessonsQuery, LessonsQueryVariables>;
+export const LessonDocument = new TypedDocumentString(`
+    query Lesson($id: ID!) {
+  lesson(id: $id) {
+    ...LessonFields
+  }
+}
+    fragment LessonFields on Lesson {
+  id
+  caseId
+  repositoryId
+  status
+  memoryId
+  edited
+  writtenAt
+  reviewedBy
+  reviewedAt
+  written {
+    title
+    description
+    content
+  }
+  memory {
+    id
+    title
+    description
+    content
+  }
+}`) as unknown as TypedDocumentString<LessonQuery, LessonQueryVariables>;
+export const AcceptLessonDocument = new TypedDocumentString(`
+    mutation AcceptLesson($input: AcceptLessonInput!) {
+  acceptLesson(input: $input) {
+    ...LessonFields
+    ...RefusalFields
+  }
+}
+    fragment LessonFields on Lesson {
+  id
+  caseId
+  repositoryId
+  status
+  memoryId
+  edited
+  writtenAt
+  reviewedBy
+  reviewedAt
+  written {
+    title
+    description
+    content
+  }
+  memory {
+    id
+    title
+    description
+    content
+  }
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<AcceptLessonMutation, AcceptLessonMutationVariables>;
+export const DiscardLessonDocument = new TypedDocumentString(`
+    mutation DiscardLesson($id: ID!) {
+  discardLesson(id: $id) {
+    ...LessonFields
+    ...RefusalFields
+  }
+}
+    fragment LessonFields on Lesson {
+  id
+  caseId
+  repositoryId
+  status
+  memoryId
+  edited
+  writtenAt
+  reviewedBy
+  reviewedAt
+  written {
+    title
+    description
+    content
+  }
+  memory {
+    id
+    title
+    description
+    content
+  }
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<DiscardLessonMutation, DiscardLessonMutationVariables>;
+export const ProposeLessonsDocument = new TypedDocumentString(`
+    mutation ProposeLessons($input: ProposeLessonsInput!) {
+  proposeLessons(input: $input) {
+    ... on LessonProposal {
+      file
+      branch
+      commit
+      pullRequest
+      url
+      lessonIds
+    }
+    ...RefusalFields
+  }
+}
+    fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<ProposeLessonsMutation, ProposeLessonsMutationVariables>;
+export const RecurrencesDocument = new TypedDocumentString(`
+    query Recurrences($repositoryId: ID, $caseId: ID, $status: RecurrenceStatus, $first: Int!, $after: String) {
+  recurrences(
+    repositoryId: $repositoryId
+    caseId: $caseId
+    status: $status
+    first: $first
+    after: $after
+  ) {
+    nodes {
+      ...RecurrenceFields
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment RecurrenceFields on Recurrence {
+  id
+  caseId
+  repositoryId
+  pullRequest
+  branch
+  commit
+  summary
+  status
+  firing
+  foundAt
+  reason
+  decidedBy
+  decidedAt
+}`) as unknown as TypedDocumentString<RecurrencesQuery, RecurrencesQueryVariables>;
+export const ConfirmRecurrenceDocument = new TypedDocumentString(`
+    mutation ConfirmRecurrence($id: ID!, $reason: String) {
+  confirmRecurrence(id: $id, reason: $reason) {
+    ...RecurrenceFields
+    ...RefusalFields
+  }
+}
+    fragment RecurrenceFields on Recurrence {
+  id
+  caseId
+  repositoryId
+  pullRequest
+  branch
+  commit
+  summary
+  status
+  firing
+  foundAt
+  reason
+  decidedBy
+  decidedAt
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<ConfirmRecurrenceMutation, ConfirmRecurrenceMutationVariables>;
+export const DismissRecurrenceDocument = new TypedDocumentString(`
+    mutation DismissRecurrence($id: ID!, $reason: String) {
+  dismissRecurrence(id: $id, reason: $reason) {
+    ...RecurrenceFields
+    ...RefusalFields
+  }
+}
+    fragment RecurrenceFields on Recurrence {
+  id
+  caseId
+  repositoryId
+  pullRequest
+  branch
+  commit
+  summary
+  status
+  firing
+  foundAt
+  reason
+  decidedBy
+  decidedAt
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<DismissRecurrenceMutation, DismissRecurrenceMutationVariables>;
+export const GuardRunsDocument = new TypedDocumentString(`
+    query GuardRuns($repositoryId: ID) {
+  guardRuns(repositoryId: $repositoryId, first: 100) {
+    nodes {
+      id
+      repositoryId
+      pullRequest
+      branch
+      commit
+      quietCount
+      firedCount
+      unexaminedCount
+      at
+      misses {
+        caseId
+        status
+        summary
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<GuardRunsQuery, GuardRunsQueryVariables>;
+export const WindowsDocument = new TypedDocumentString(`
+    query Windows($repositoryId: ID, $caseId: ID, $state: WindowState, $first: Int!, $after: String) {
+  windows(
+    repositoryId: $repositoryId
+    caseId: $caseId
+    state: $state
+    first: $first
+    after: $after
+  ) {
+    nodes {
+      ...WindowFields
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment WindowFields on RecoveryWindow {
+  id
+  caseId
+  repositoryId
+  environment
+  service
+  digest
+  commit
+  source
+  state
+  outcome
+  recovered
+  summary
+  opensAt
+  closesAt
+  deployedAt
+  rollback {
+    digest
+    reason
+    pointer
+    recordedBy
+    recordedAt
+  }
+}`) as unknown as TypedDocumentString<WindowsQuery, WindowsQueryVariables>;
+export const WindowDocument = new TypedDocumentString(`
+    query Window($id: ID!) {
+  window(id: $id) {
+    ...WindowFields
+  }
+  probeSeries(windowId: $id) {
+    probeId
+    probeName
+    spans {
+      startsAt
+      endsAt
+      lowest
+      highest
+      passCount
+      failCount
+      inconclusiveCount
+      uncountedCount
+    }
+  }
+}
+    fragment WindowFields on RecoveryWindow {
+  id
+  caseId
+  repositoryId
+  environment
+  service
+  digest
+  commit
+  source
+  state
+  outcome
+  recovered
+  summary
+  opensAt
+  closesAt
+  deployedAt
+  rollback {
+    digest
+    reason
+    pointer
+    recordedBy
+    recordedAt
+  }
+}`) as unknown as TypedDocumentString<WindowQuery, WindowQueryVariables>;
+export const WindowEntriesDocument = new TypedDocumentString(`
+    query WindowEntries($id: ID!, $first: Int!, $after: String) {
+  windowEntries(windowId: $id, first: $first, after: $after) {
+    nodes {
+      id
+      kind
+      name
+      status
+      summary
+      pointer
+      recordedBy
+      at
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<WindowEntriesQuery, WindowEntriesQueryVariables>;
+export const ProbeReadingsDocument = new TypedDocumentString(`
+    query ProbeReadings($id: ID!, $first: Int!, $after: String) {
+  probeReadings(windowId: $id, first: $first, after: $after) {
+    nodes {
+      id
+      probeId
+      probeName
+      status
+      value
+      summary
+      counts
+      at
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ProbeReadingsQuery, ProbeReadingsQueryVariables>;
+export const RollbackReceiptDocument = new TypedDocumentString(`
+    query RollbackReceipt($id: ID!) {
+  window(id: $id) {
+    rollbackReceipt
+  }
+}
+    `) as unknown as TypedDocumentString<RollbackReceiptQuery, RollbackReceiptQueryVariables>;
+export const OpenWindowDocument = new TypedDocumentString(`
+    mutation OpenWindow($input: OpenWindowInput!) {
+  openWindow(input: $input) {
+    ...WindowFields
+    ...RefusalFields
+  }
+}
+    fragment WindowFields on RecoveryWindow {
+  id
+  caseId
+  repositoryId
+  environment
+  service
+  digest
+  commit
+  source
+  state
+  outcome
+  recovered
+  summary
+  opensAt
+  closesAt
+  deployedAt
+  rollback {
+    digest
+    reason
+    pointer
+    recordedBy
+    recordedAt
+  }
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<OpenWindowMutation, OpenWindowMutationVariables>;
+export const RecordWindowCheckDocument = new TypedDocumentString(`
+    mutation RecordWindowCheck($input: RecordWindowCheckInput!) {
+  recordWindowCheck(input: $input) {
+    ...WindowFields
+    ...RefusalFields
+  }
+}
+    fragment WindowFields on RecoveryWindow {
+  id
+  caseId
+  repositoryId
+  environment
+  service
+  digest
+  commit
+  source
+  state
+  outcome
+  recovered
+  summary
+  opensAt
+  closesAt
+  deployedAt
+  rollback {
+    digest
+    reason
+    pointer
+    recordedBy
+    recordedAt
+  }
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<RecordWindowCheckMutation, RecordWindowCheckMutationVariables>;
+export const ConfirmDeploymentDocument = new TypedDocumentString(`
+    mutation ConfirmDeployment($input: ConfirmDeploymentInput!) {
+  confirmDeployment(input: $input) {
+    ...WindowFields
+    ...RefusalFields
+  }
+}
+    fragment WindowFields on RecoveryWindow {
+  id
+  caseId
+  repositoryId
+  environment
+  service
+  digest
+  commit
+  source
+  state
+  outcome
+  recovered
+  summary
+  opensAt
+  closesAt
+  deployedAt
+  rollback {
+    digest
+    reason
+    pointer
+    recordedBy
+    recordedAt
+  }
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<ConfirmDeploymentMutation, ConfirmDeploymentMutationVariables>;
+export const RecordRollbackDocument = new TypedDocumentString(`
+    mutation RecordRollback($input: RecordRollbackInput!) {
+  recordRollback(input: $input) {
+    ...WindowFields
+    ...RefusalFields
+  }
+}
+    fragment WindowFields on RecoveryWindow {
+  id
+  caseId
+  repositoryId
+  environment
+  service
+  digest
+  commit
+  source
+  state
+  outcome
+  recovered
+  summary
+  opensAt
+  closesAt
+  deployedAt
+  rollback {
+    digest
+    reason
+    pointer
+    recordedBy
+    recordedAt
+  }
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<RecordRollbackMutation, RecordRollbackMutationVariables>;
+export const RecordDeploymentDocument = new TypedDocumentString(`
+    mutation RecordDeployment($input: RecordDeploymentInput!) {
+  recordDeployment(input: $input) {
+    ... on Deployment {
+      windows {
+        ...WindowFields
+      }
+    }
+    ...RefusalFields
+  }
+}
+    fragment WindowFields on RecoveryWindow {
+  id
+  caseId
+  repositoryId
+  environment
+  service
+  digest
+  commit
+  source
+  state
+  outcome
+  recovered
+  summary
+  opensAt
+  closesAt
+  deployedAt
+  rollback {
+    digest
+    reason
+    pointer
+    recordedBy
+    recordedAt
+  }
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<RecordDeploymentMutation, RecordDeploymentMutationVariables>;
+export const ProbesDocument = new TypedDocumentString(`
+    query Probes($first: Int!, $after: String) {
+  probes(first: $first, after: $after) {
+    nodes {
+      ...ProbeFields
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment ProbeFields on Probe {
+  id
+  name
+  kind
+  url
+  hasAuthorization
+  expectedStatus
+  expectedText
+  query
+  atLeast
+  atMost
+  intervalSeconds
+  settleSeconds
+  repositoryIds
+  environment
+  service
+}`) as unknown as TypedDocumentString<ProbesQuery, ProbesQueryVariables>;
+export const SaveProbeDocument = new TypedDocumentString(`
+    mutation SaveProbe($input: SaveProbeInput!) {
+  saveProbe(input: $input) {
+    ...ProbeFields
+    ...RefusalFields
+  }
+}
+    fragment ProbeFields on Probe {
+  id
+  name
+  kind
+  url
+  hasAuthorization
+  expectedStatus
+  expectedText
+  query
+  atLeast
+  atMost
+  intervalSeconds
+  settleSeconds
+  repositoryIds
+  environment
+  service
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<SaveProbeMutation, SaveProbeMutationVariables>;
+export const TestProbeDocument = new TypedDocumentString(`
+    mutation TestProbe($id: ID!) {
+  testProbe(id: $id) {
+    ... on ProbeResult {
+      status
+      value
+      summary
+    }
+    ...RefusalFields
+  }
+}
+    fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<TestProbeMutation, TestProbeMutationVariables>;
+export const DeleteProbeDocument = new TypedDocumentString(`
+    mutation DeleteProbe($id: ID!) {
+  deleteProbe(id: $id) {
+    ... on DeletedProbe {
+      id
+    }
+    ...RefusalFields
+  }
+}
+    fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<DeleteProbeMutation, DeleteProbeMutationVariables>;
 export const AwaitedPackagesDocument = new TypedDocumentString(`
     query AwaitedPackages($filter: FindingFilter, $first: Int!, $after: String) {
   awaitedPackages(filter: $filter, first: $first, after: $after) {

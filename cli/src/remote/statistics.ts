@@ -16,6 +16,8 @@ const DETAILS: Columns<FixStatisticsQuery['fixStatistics']> = {
     `${percent(fixRate)} (${openedCount} opened, ${endedCount} not)`,
   'Merge rate': ({ mergeRate, mergedCount, declinedCount }) =>
     `${percent(mergeRate)} (${mergedCount} merged, ${declinedCount} declined)`,
+  'Rollback rate': ({ rollbackRate, rolledBackCount, watchedCount }) =>
+    `${percent(rollbackRate)} (${rolledBackCount} of ${watchedCount} with a recovery window)`,
 };
 
 export async function show(client: Client, options: FormatOptions & { since?: string; repo?: string }): Promise<void> {

@@ -1,1 +1,2 @@
 export { runChecks } from './run-checks.js';
+export { GuardRunner } from './guard/runner.js';

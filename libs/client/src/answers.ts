@@ -29,8 +29,18 @@ export function dataOf<Result>({ data, errors: [error] = [] }: GraphqlResponse<R
   return data;
 }
 
-/** A mutation's row. Its refusal is thrown. */
-export function accepted<Row extends { id: string }>(result: Row | { code: string; message: string }): Row {
-  if ('id' in result) return result;
-  throw new Refusal(result.code, result.message);
+interface Refused {
+  readonly id?: never;
+  readonly code: string;
+  readonly message: string;
+}
+
+/** A mutation's result. Its refusal is thrown. */
+export function accepted<Result extends object>(result: Result): Exclude<Result, Refused> {
+  if (isRefused(result)) throw new Refusal(result.code, result.message);
+  return result as Exclude<Result, Refused>;
+}
+
+function isRefused(result: object): result is Refused {
+  return 'code' in result && !('id' in result);
 }

@@ -108,7 +108,7 @@ export const InspectRepository: CommandType<InspectRepositoryInput, Connection &
 export const RefreshBranch: CommandType<RefreshBranchInput, { commit: string }> = {
   name: 'RefreshBranch',
   owner: 'forges',
-  senders: ['triggers', 'backlog'],
+  senders: ['triggers', 'backlog', 'verifier'],
   authority: null,
   input: RefreshBranchInput,
 };
@@ -135,7 +135,7 @@ export const ReadStandingFix: CommandType<ReadStandingFixInput, StandingFix> = {
 export const ContainsCommit: CommandType<ContainsCommitInput, { contains: boolean }> = {
   name: 'ContainsCommit',
   owner: 'forges',
-  senders: [],
+  senders: ['recovery'],
   authority: null,
   input: ContainsCommitInput,
 };

@@ -37,6 +37,7 @@ import { ORGANISATION_COMMANDS } from './organisation-commands.js';
 import { WidenBrief } from './brief-commands.js';
 import { DescribeFix } from './description-commands.js';
 import { ConfigureRepository, ConnectRepository, RecordRepositories } from './repository-commands.js';
+import { PREVENTION_COMMANDS } from './prevention-commands.js';
 import { PROBE_COMMANDS } from './probe-commands.js';
 import { WINDOW_COMMANDS } from './window-commands.js';
 import { PEOPLE_COMMANDS } from './people-commands.js';
@@ -64,6 +65,7 @@ export * from './receipt-commands.js';
 export * from './release-commands.js';
 export * from './organisation-commands.js';
 export * from './repository-commands.js';
+export * from './prevention-commands.js';
 export * from './probe-commands.js';
 export * from './window-commands.js';
 export * from './people-commands.js';
@@ -134,6 +136,7 @@ export const COMMANDS: readonly CommandType[] = [
   WithdrawAdvisory,
   ...WINDOW_COMMANDS,
   ...PROBE_COMMANDS,
+  ...PREVENTION_COMMANDS,
   AddMemory,
   EditMemory,
   DeleteMemory,

@@ -158,7 +158,7 @@ export const DeleteMemory: CommandType<MemoryAddress, Changed> = {
 export const ReadMemories: CommandType<ReadMemoriesInput, Memory[]> = {
   name: 'ReadMemories',
   owner: 'memories',
-  senders: ['gateway'],
+  senders: ['gateway', 'forges'],
   authority: null,
   input: ReadMemoriesInput,
 };

@@ -30,7 +30,7 @@ export const ReadReceiptKey: CommandType<ReadReceiptKeyInput, { publicKey: strin
 export const SignRollback: CommandType<SignRollbackInput, { receiptBlob: string }> = {
   name: 'SignRollback',
   owner: 'forges',
-  senders: [],
+  senders: ['recovery'],
   authority: null,
   input: SignRollbackInput,
 };

@@ -21,6 +21,7 @@ import {
 import { type Approval, approves } from './approval.js';
 import type { BacklogEntry } from './backlog-entry.js';
 import { type Decider, type Refusal, refuse } from './decider.js';
+import { type LessonReview, unknownLesson } from './lesson.js';
 import type { StartedRun } from './run.js';
 import type { RepositorySettings } from './settings.js';
 import { objectionWithoutTickets } from './ticket-requirement.js';
@@ -64,13 +65,11 @@ export function mayPublish(candidate: Candidate): Refusal | undefined {
   const { run, settings, digest, warrant } = candidate;
   const { goal, destination, requiredChecks, revertedCommit } = run.request;
   if (run.ended) return refuse('RUN_ENDED', 'The run ended before its fix was published.');
-  if (!settings.enabled) return refuse('REPOSITORY_OFF', 'Suture was turned off for this repository.');
+  if (!settings.enabled) return repositoryOff();
   if (![Destination.SAME_BRANCH, Destination.REVIEW, ...NEW_BRANCHES].includes(destination)) {
     return refuse('NO_DESTINATION', 'This run was not asked to publish.');
   }
-  if (settings.mode !== Mode.FIX && destination !== Destination.REVIEW) {
-    return refuse('ADVISORY_MODE', 'This repository is now in advisory mode, in which Suture pushes nothing.');
-  }
+  if (settings.mode !== Mode.FIX && destination !== Destination.REVIEW) return advisoryMode();
   if ('reverses' in warrant) {
     const isAsked = goal === Goal.UNDO && warrant.reverses === revertedCommit;
     return isAsked ? undefined : refuse('NOT_A_REVERT', 'This run was not asked to undo that commit.');
@@ -83,6 +82,30 @@ export function mayPublish(candidate: Candidate): Refusal | undefined {
   const { approval, mergeOf = digest } = warrant;
   if (!needsApproval(candidate) || approves(approval, ApprovalKind.HOLD, mergeOf)) return undefined;
   return refuse(APPROVAL_REQUIRED, 'No administrator has approved this fix.');
+}
+
+export interface LessonCandidate extends Pick<Candidate, 'settings'> {
+  readonly repositoryId: string;
+  /** As the memories service signed them. */
+  readonly reviews: readonly (LessonReview | undefined)[];
+}
+
+/** The same gate for lessons, which a person's review entitles to be written. */
+export function mayPublishLessons({ repositoryId, settings, reviews }: LessonCandidate): Refusal | undefined {
+  if (!settings.enabled) return repositoryOff();
+  if (settings.mode !== Mode.FIX) return advisoryMode();
+  if (reviews.some((review) => review?.written.repositoryId !== repositoryId)) return unknownLesson();
+  return reviews.every((review) => review?.status === 'accepted')
+    ? undefined
+    : refuse('NOT_REVIEWED', 'Only a lesson that a person has accepted can be proposed.');
+}
+
+function repositoryOff(): Refusal {
+  return refuse('REPOSITORY_OFF', 'Suture was turned off for this repository.');
+}
+
+function advisoryMode(): Refusal {
+  return refuse('ADVISORY_MODE', 'This repository is now in advisory mode, in which Suture pushes nothing.');
 }
 
 /** A commit to a branch that developers already see is never held. */

@@ -2,6 +2,8 @@ import {
   create,
   type RollbackRecorded,
   RollbackRecordedSchema,
+  type RollbackSigned,
+  RollbackSignedSchema,
   type WindowCheckRecorded,
   WindowCheckRecordedSchema,
   type WindowDeployed,
@@ -32,6 +34,8 @@ export interface RecoveryWindow {
   /** The latest news of its environment. */
   readonly deployment?: WindowDeployed;
   readonly record: WindowRecord;
+  readonly rollback?: RollbackRecorded;
+  readonly receiptBlob?: string;
 }
 
 export interface WindowSubject extends Pick<
@@ -50,9 +54,17 @@ export type WindowCommand =
   | { readonly type: 'Record'; readonly check: WindowCheck }
   /** With what each probe's readings come to. `deployedSinceMs` is what those were judged by. */
   | { readonly type: 'Close'; readonly probes: readonly WindowCheck[]; readonly deployedSinceMs: number | undefined }
-  | { readonly type: 'RollBack'; readonly digest: string; readonly reason: string; readonly pointer: string };
+  | { readonly type: 'RollBack'; readonly digest: string; readonly reason: string; readonly pointer: string }
+  | { readonly type: 'Sign'; readonly receiptBlob: string };
 
-type Event = WindowOpened | WindowDeployed | WindowCheckRecorded | WindowFailing | WindowElapsed | RollbackRecorded;
+type Event =
+  | WindowOpened
+  | WindowDeployed
+  | WindowCheckRecorded
+  | WindowFailing
+  | WindowElapsed
+  | RollbackRecorded
+  | RollbackSigned;
 
 export const NOT_WATCHING = 'NOT_WATCHING';
 
@@ -80,6 +92,8 @@ export const recoveryWindow: Decider<RecoveryWindow | undefined, WindowCommand, 
         const recorded = { recordedBy: actor.name, recordedAtMs: nowMs };
         return [create(RollbackRecordedSchema, { ...placeOf(window.subject), digest, reason, pointer, ...recorded })];
       }
+      case 'Sign':
+        return window.rollback && !window.receiptBlob ? [create(RollbackSignedSchema, command)] : [];
     }
   },
 
@@ -98,7 +112,9 @@ export const recoveryWindow: Decider<RecoveryWindow | undefined, WindowCommand, 
       case 'suture.window.v1.WindowElapsed':
         return { ...window, state: 'elapsed' };
       case 'suture.window.v1.RollbackRecorded':
-        return { ...window, state: 'rolled-back' };
+        return { ...window, state: 'rolled-back', rollback: event };
+      case 'suture.window.v1.RollbackSigned':
+        return { ...window, receiptBlob: event.receiptBlob };
     }
   },
 };
@@ -106,6 +122,20 @@ export const recoveryWindow: Decider<RecoveryWindow | undefined, WindowCommand, 
 /** Since when the fix is known to have been in the environment without a break. */
 export function deployedSinceOf({ deployment }: RecoveryWindow): number | undefined {
   return deployment?.holdsFix ? deployment.recordedAtMs : undefined;
+}
+
+/** A window that can still pass has to be seen out, so that a shorter one cannot take its place. */
+export function objectionToAnotherWindow(last: RecoveryWindow | undefined): Refusal | undefined {
+  return last?.state === 'watching' && !last.record.failure
+    ? refuse('ALREADY_WATCHING', 'This case has a window that is watching. Record the deployment in that.')
+    : undefined;
+}
+
+/** A case follows its latest window, which could otherwise pass with the fix gone. */
+export function objectionToRollingBack({ subject }: RecoveryWindow, latest: RecoveryWindow): Refusal | undefined {
+  return latest.subject.opensAtMs > subject.opensAtMs && latest.subject.digest === subject.digest
+    ? refuse('NOT_LATEST', 'The case has a later window on this digest. Record the rollback in that.')
+    : undefined;
 }
 
 export function unknownWindow(): Refusal {

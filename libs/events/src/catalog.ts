@@ -31,6 +31,11 @@ import { file_suture_window_v1_window } from './generated/suture/window/v1/windo
 import { file_suture_probes_v1_probes } from './generated/suture/probes/v1/probes_pb.js';
 import { file_suture_probe_hour_v1_probe_hour } from './generated/suture/probe_hour/v1/probe_hour_pb.js';
 import { file_suture_rollout_v1_rollout } from './generated/suture/rollout/v1/rollout_pb.js';
+import { file_suture_guards_v1_guards } from './generated/suture/guards/v1/guards_pb.js';
+import { file_suture_guard_watch_v1_guard_watch } from './generated/suture/guard_watch/v1/guard_watch_pb.js';
+import { file_suture_recurrence_v1_recurrence } from './generated/suture/recurrence/v1/recurrence_pb.js';
+import { file_suture_lesson_v1_lesson } from './generated/suture/lesson/v1/lesson_pb.js';
+import { file_suture_lesson_proposal_v1_lesson_proposal } from './generated/suture/lesson_proposal/v1/lesson_proposal_pb.js';
 import { file_suture_notice_v1_notice } from './generated/suture/notice/v1/notice_pb.js';
 import { file_suture_organisation_v1_organisation } from './generated/suture/organisation/v1/organisation_pb.js';
 import { file_suture_people_v1_people } from './generated/suture/people/v1/people_pb.js';
@@ -89,6 +94,11 @@ export const eventSchemas: ReadonlyMap<string, DescMessage> = new Map(
     file_suture_probes_v1_probes,
     file_suture_probe_hour_v1_probe_hour,
     file_suture_rollout_v1_rollout,
+    file_suture_guards_v1_guards,
+    file_suture_guard_watch_v1_guard_watch,
+    file_suture_recurrence_v1_recurrence,
+    file_suture_lesson_v1_lesson,
+    file_suture_lesson_proposal_v1_lesson_proposal,
     file_suture_channels_v1_channels,
     file_suture_outbox_v1_outbox,
     file_suture_notification_v1_notification,

@@ -22,6 +22,7 @@ const BLOB_WRITERS: readonly Service[] = [
   'approvals',
   'backlog',
   'cases',
+  'memories',
   'notifier',
 ];
 

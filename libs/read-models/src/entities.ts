@@ -3,6 +3,8 @@ import type { AdvisoryAge, FileNote, NotScanned, RepositorySettings, ScannerUse,
 import { ApprovalTable, BatchTable, FixRequestTable } from './tables/fix-requests.js';
 import { FiringTable } from './tables/firings.js';
 import { CodeOwnerTable, TeamTable } from './tables/teams.js';
+import { GuardRunTable, LessonTable, RecurrenceTable } from './tables/prevention.js';
+import { ProbeReadingTable, WindowEntryTable, WindowTable } from './tables/windows.js';
 import { TokenTable } from './tables/tokens.js';
 import { TrackersTable } from './tables/trackers.js';
 import { HISTORY_TABLES } from './tables/history.js';
@@ -172,6 +174,12 @@ export const TABLES: EntitySchema[] = [
   ...FINDING_TABLES,
   FixTable,
   PublicPageTable,
+  WindowTable,
+  WindowEntryTable,
+  ProbeReadingTable,
+  LessonTable,
+  RecurrenceTable,
+  GuardRunTable,
   ChannelTable,
   NotificationTable,
   EventTable,

@@ -4,6 +4,8 @@ export { type Checkpoint, project, resume } from './project.js';
 export * as queries from './queries.js';
 export type { Reader } from './queries.js';
 export { cursorOf, keyIn, type Page, paged, type PageRequest } from './paging.js';
+export type { GuardRunRow, LessonRow, RecurrenceRow } from './tables/prevention.js';
+export type { WindowRow } from './tables/windows.js';
 export type { TokenRow } from './tables/tokens.js';
 export { keepUp, needsUpkeep } from './upkeep.js';
 export type { NotificationRow } from './tables/notifications.js';

@@ -26,6 +26,8 @@ import { runProjections } from './projections/runs.js';
 import { teamProjections } from './projections/teams.js';
 import { tokenProjections } from './projections/tokens.js';
 import { trackerProjections } from './projections/trackers.js';
+import { preventionProjections } from './projections/prevention.js';
+import { windowProjections } from './projections/windows.js';
 import { Rows } from './rows.js';
 import { SpanWrites } from './span-writes.js';
 
@@ -47,6 +49,8 @@ const PROJECTIONS = [
   ...enteredAdvisoryProjections,
   ...inventoryProjections,
   ...memoryProjections,
+  ...windowProjections,
+  ...preventionProjections,
   ...notificationProjections,
   ...operationProjections,
   ...fixRequestProjections,

@@ -24,6 +24,8 @@ import { newestFirst, whereOf } from './queries/fix-requests.js';
 
 export * from './queries/changes.js';
 export * from './queries/public-pages.js';
+export { guardRuns, lessons, recurrences } from './queries/prevention.js';
+export { probeReadings, probeSpans, windowEntries, windows } from './queries/windows.js';
 export { auditTrail } from './queries/audit.js';
 export { backlogHistory } from './queries/past-backlog.js';
 export { coverage, openCountsOf } from './queries/coverage.js';

@@ -6,6 +6,8 @@ export type { ExportedBranch, ExportedFinding, ExportFormat } from './export/for
 export { EXPORT_FORMATS, type ExportFormatName, type ExportProgress, ExportWriter } from './export/writer.js';
 export { renderCommitMessage, renderRevertMessage, renderRevisionMessage } from './commit-messages.js';
 export { renderJson } from './json.js';
+export { hasLessons, renderLessonPullRequest, withLessons } from './lessons.js';
+export { renderRecurrenceComment } from './recurrences.js';
 export { printable, shorten } from './printable.js';
 export { count } from './wording.js';
 export {

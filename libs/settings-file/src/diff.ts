@@ -16,7 +16,7 @@ export function diffOf(before: object = {}, after: object = {}): string {
 
 /** Which variable holds a secret is the file's affair, and is not stored. */
 export function namesSecret(key: string): boolean {
-  return key === 'urlFrom' || key === 'tokenFrom';
+  return ['urlFrom', 'tokenFrom', 'authorizationFrom'].includes(key);
 }
 
 function linesOf(values: object, key: string): string[] {

@@ -1,4 +1,13 @@
-import type { Channel, Connection, OrganisationSettings, People, RepositoryState, Trackers, Workflow } from '#domain';
+import type {
+  Channel,
+  Connection,
+  OrganisationSettings,
+  People,
+  Probes,
+  RepositoryState,
+  Trackers,
+  Workflow,
+} from '#domain';
 import { Forge, wordFor } from '#events';
 import { fault, type Path } from './problem.js';
 
@@ -7,6 +16,7 @@ export interface Install {
   readonly organisation: OrganisationSettings;
   readonly people: People;
   readonly channels: Readonly<Record<string, Channel>>;
+  readonly probes: Probes;
   readonly trackers: Trackers;
   readonly workflows: readonly Workflow[];
   readonly repositories: ReadonlyMap<string, RepositoryState>;

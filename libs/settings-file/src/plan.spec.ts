@@ -6,7 +6,11 @@ import { Forge } from '#events';
 import { exportSettings, planSettings, RepositoryNames } from './index.js';
 
 const FILE = readFileSync('libs/settings-file/src/fixtures/settings.yml', 'utf8');
-const SECRETS = { SUTURE_SECRET_CHAT: 'https://hooks.slack.com/hush', SUTURE_SECRET_JIRA: 'hush-hush' };
+const SECRETS = {
+  SUTURE_SECRET_CHAT: 'https://hooks.slack.com/hush',
+  SUTURE_SECRET_JIRA: 'hush-hush',
+  SUTURE_SECRET_PROMETHEUS: 'Bearer hush',
+};
 
 function installWith(names) {
   const all = names.map((name, nth) => ({ id: deriveId('r', nth), forge: Forge.GITHUB, name, location: `at/${nth}` }));
@@ -14,6 +18,7 @@ function installWith(names) {
     organisation: DEFAULT_ORGANISATION,
     people: people.initial,
     channels: {},
+    probes: {},
     trackers: trackers.initial,
     workflows: [],
     hasSnyk: false,
@@ -47,6 +52,7 @@ it('exports all that a file set, by name, as a file that changes nothing and set
     repositories: { 'acme/api': { trackedBranches: ['1.10'], labels: [], maxIterations: 4 } },
     teams: { Payments: { repositories: ['acme/api', 'acme/shop'], handles: ['@acme/payments'] } },
     tickets: { defaultTracker: 'forge' },
+    probes: { Errors: { atMost: 0, authorizationFrom: 'SUTURE_SECRET_PROBE_ERRORS', repositories: ['acme/shop'] } },
     workflows: { Criticals: { filter: { teams: ['Payments'], kev: false }, fix: {}, notify: { channels: ['chat'] } } },
   });
   expect(parse(exported).repositories['acme/api'].recipe).toEqual({ build: 'make' });

@@ -1,4 +1,5 @@
 import type { ZodType } from 'zod';
+import { sha256 } from '#domain';
 import type { Draft } from './draft.js';
 import type { Install } from './install.js';
 
@@ -27,4 +28,10 @@ export function filled<Values extends object>(values: Values): Partial<Values> {
   const isFilled = ([, value]: [string, unknown]): boolean =>
     value instanceof Object ? Object.keys(value).length > 0 : value !== '' && value !== undefined;
   return Object.fromEntries(Object.entries(values).filter(isFilled)) as Partial<Values>;
+}
+
+/** A name that a variable cannot spell gets a mark, to tell it from others. */
+export function variableFor(kind: string, name: string): string {
+  const marked = /^[a-z\d-]+$/i.test(name) ? name : `${name} ${sha256(name).slice(0, 6)}`;
+  return `SUTURE_SECRET_${kind}_${marked.toUpperCase().replaceAll(/[^A-Z\d]/g, '_')}`;
 }

@@ -8,7 +8,7 @@ export const flag = z.stringbool({
   error: 'must be true or false',
 });
 const NO_NUMBER = 'must be a number, such as 10 or 2.5';
-const number = z
+export const number = z
   .string(NO_NUMBER)
   .regex(/^-?(\d+(\.\d*)?|\.\d+)(e-?\d+)?$/i, NO_NUMBER)
   .transform(Number);

@@ -4,5 +4,5 @@ export { answerScan } from './answer-scan.js';
 export { answerVerdict } from './answer-verdict.js';
 export { concludeRun } from './conclude-run.js';
 export { runInMemory } from './run-in-memory.js';
-export type { StepContext } from './step-context.js';
+export { type StepContext, surveyOf } from './step-context.js';
 export { answerCarry, mergedOnto } from './answer-carry.js';

@@ -18,6 +18,7 @@ export { inTerminal, shellProgram } from './shells.js';
 export { unlessMissing } from './programs.js';
 export { startFileServer } from './file-server.js';
 export { startReceiver } from './receiver.js';
+export { prometheusProgram, startPrometheus } from './prometheus.js';
 export { startSlack } from './slack.js';
 export { startModel } from './model/simulator.js';
 export { claudeCodeFolder } from './model/claude-code.js';

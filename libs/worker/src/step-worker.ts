@@ -56,23 +56,7 @@ export class StepWorker {
         () => undefined,
       );
       try {
-        const { request } = started;
-        const checkout = await this.checkOut(request, signal);
-        // A release that the watch has seen must not be missing from this worker's cache.
-        const { generation } = await this.log.read(releaseWatch, RELEASE_WATCH_ID);
-        const answer = await work({
-          ...this.meansFor(request, generation),
-          request,
-          checkout,
-          history: () => this.historyOf(request, signal),
-          tree: checkout.tree(request.commit),
-          change: request.baseCommit ? await checkout.change(request.baseCommit, request.commit) : undefined,
-          policy: checkout.tree(request.policyCommit),
-          revisedFrom: request.revision && checkout.tree(request.revision.baseCommit),
-          blobs: this.blobs,
-          nowMs: this.clock.nowMs(),
-          signal,
-        });
+        const answer = await work(await this.contextOf(started.request, signal));
         // Work that was cut short may have mistaken that for a result.
         signal.throwIfAborted();
         await held.execute(answer);
@@ -80,6 +64,25 @@ export class StepWorker {
         if (!ended.signal.aborted) throw held.signal.aborted ? held.signal.reason : error;
       }
     });
+  }
+
+  async contextOf(request: RunRequest, signal: AbortSignal): Promise<WorkerContext> {
+    const checkout = await this.checkOut(request, signal);
+    // A release that the watch has seen must not be missing from this worker's cache.
+    const { generation } = await this.log.read(releaseWatch, RELEASE_WATCH_ID);
+    return {
+      ...this.meansFor(request, generation),
+      request,
+      checkout,
+      history: () => this.historyOf(request, signal),
+      tree: checkout.tree(request.commit),
+      change: request.baseCommit ? await checkout.change(request.baseCommit, request.commit) : undefined,
+      policy: checkout.tree(request.policyCommit),
+      revisedFrom: request.revision && checkout.tree(request.revision.baseCommit),
+      blobs: this.blobs,
+      nowMs: this.clock.nowMs(),
+      signal,
+    };
   }
 
   /** For work on a commit that is no step of a run. `runId` names that work. */

@@ -33,6 +33,10 @@ export function gitTree(place: GitPlace, commit: string): Tree {
       const entry = (await entries()).get(path);
       return entry && isRegularFile(entry) ? (await blobs.read(entry.id, path)).toString() : undefined;
     },
+    async links() {
+      const links = [...(await entries())].filter(([, { mode }]) => KINDS[mode] === 'link');
+      return new Map(links.map(([path, { id }]) => [path, async () => (await blobs.read(id, path)).toString()]));
+    },
     async *entries() {
       for (const [path, { mode, id }] of await entries()) {
         const kind = KINDS[mode];

@@ -7,6 +7,8 @@ export interface Tree {
   read(path: string): Promise<string | undefined>;
   /** Where the tree holds more than text. Use `entriesIn`. */
   entries?(): AsyncIterable<Entry>;
+  /** Where the tree has symbolic links: how to read each one's target, by its path. */
+  links?(): Promise<Map<string, () => Promise<string>>>;
 }
 
 /** A file as it is stored. A link's bytes are its target. */

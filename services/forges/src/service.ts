@@ -15,6 +15,7 @@ import { OwnPullRequests } from './own-pull-requests.js';
 import { PollCi } from './poll-ci.js';
 import { PollRepositories } from './poll-repositories.js';
 import { PollSchedule } from './poll-schedule.js';
+import { ProposeLessonsToAgents } from './propose-lessons.js';
 import { PublishFixes } from './publish-fixes.js';
 import { PullRequestProposals } from './pull-request-proposals.js';
 import { PullRequestText } from './pull-request-text.js';
@@ -25,6 +26,7 @@ import { SetUpWebhooks } from './set-up-webhooks.js';
 import { SignReceipts } from './sign-receipts.js';
 import { StandingFixes } from './standing-fixes.js';
 import { ForgeTests } from './test-forges.js';
+import { TellRecurrences } from './tell-recurrences.js';
 import { WriteNotices } from './write-notices.js';
 
 @Module({
@@ -34,6 +36,8 @@ import { WriteNotices } from './write-notices.js';
     AnswerLookups,
     StandingFixes,
     PublishFixes,
+    ProposeLessonsToAgents,
+    TellRecurrences,
     WriteNotices,
     CatchUp,
     PollCi,

@@ -14,6 +14,14 @@ export class InRepositoryArgs extends CursorArgs {
 }
 
 @ArgsType()
+export class InCaseArgs extends InRepositoryArgs {
+  @Field(() => ID, { nullable: true })
+  @IsOptional()
+  @IsId()
+  caseId?: string;
+}
+
+@ArgsType()
 export class IdArgs {
   @Field(() => ID)
   @IsId()

@@ -26,6 +26,10 @@ class FixStatistics {
     description: 'Merged, of merged and declined, from 0 to 1. Null with neither.',
   })
   mergeRate!: number | null;
+  @Field(() => Int, { description: 'Fixes for which a recovery window opened.' }) watchedCount!: number;
+  @Field(() => Int, { description: 'Of those, the ones that were rolled back.' }) rolledBackCount!: number;
+  @Field(() => Float, { nullable: true, description: 'Rolled back, of watched, from 0 to 1. Null with none.' })
+  rollbackRate!: number | null;
 }
 
 @ArgsType()
@@ -43,7 +47,7 @@ class FixStatisticsArgs {
 @Resolver()
 export class FixStatisticsResolver {
   @Query(() => FixStatistics, {
-    description: 'The time to fix, and the fix and merge rates.',
+    description: 'The time to fix, and the fix, merge and rollback rates.',
     complexity: COST.manyRows,
   })
   async fixStatistics(
@@ -55,6 +59,7 @@ export class FixStatisticsResolver {
       ...counts,
       fixRate: share(counts.openedCount, counts.endedCount),
       mergeRate: share(counts.mergedCount, counts.declinedCount),
+      rollbackRate: share(counts.rolledBackCount, counts.watchedCount - counts.rolledBackCount),
     };
   }
 }

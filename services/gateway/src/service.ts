@@ -47,6 +47,11 @@ import { Patches } from './patches.js';
 import { PeopleResolver } from './people.js';
 import { PermissionResolver } from './permissions.js';
 import { PublicPages } from './public-pages.js';
+import { LessonResolver } from './prevention/lessons.js';
+import { RecurrenceResolver } from './prevention/recurrences.js';
+import { ProbeResolver } from './recovery/probes.js';
+import { TimelineResolver } from './recovery/timeline.js';
+import { WindowResolver } from './recovery/windows.js';
 import { RemediationResolver } from './remediations.js';
 import { ReceiptResolver } from './receipts.js';
 import { ReleaseResolver } from './releases.js';
@@ -93,6 +98,11 @@ export const RESOLVERS = [
   TurnResolver,
   TemplatePreviewResolver,
   MemoryResolver,
+  WindowResolver,
+  TimelineResolver,
+  ProbeResolver,
+  LessonResolver,
+  RecurrenceResolver,
   NotificationChannelResolver,
   NotificationResolver,
   FeedResolver,

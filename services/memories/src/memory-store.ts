@@ -45,9 +45,8 @@ export class MemoryStore {
     return found.filter((each) => each !== undefined).map(({ textId: _textId, ...memory }) => memory);
   }
 
-  add(by: Memory['source'], wanted: Draft): Promise<Changed> {
+  add(by: Memory['source'], wanted: Draft, id = deriveId('memory', randomUUID())): Promise<Changed> {
     const { repositoryId, persistent } = wanted;
-    const id = deriveId('memory', randomUUID());
     const scopeId = memoryScopeIdOf(repositoryId);
     return this.texts.put(scopeId, validMemoryText(wanted), (textId) =>
       this.record(id, [[scopeId, { type: 'Add', by, draft: { id, repositoryId, persistent, textId } }]]),

@@ -3,8 +3,9 @@ import type { ServiceDefinition } from '#platform';
 import { StepWorker } from '#worker';
 import { TrySandbox } from './test-sandbox.js';
 import { VerifyFixes } from './verify-fixes.js';
+import { WatchGuards } from './watch-guards.js';
 
-@Module({ controllers: [VerifyFixes, TrySandbox], providers: [StepWorker] })
+@Module({ controllers: [WatchGuards, VerifyFixes, TrySandbox], providers: [StepWorker] })
 class VerifierModule {}
 
 export const verifier: ServiceDefinition = { name: 'verifier', module: VerifierModule, concurrency: 16 };

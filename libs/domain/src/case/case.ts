@@ -33,6 +33,7 @@ import type { Gate } from './gate.js';
 import { afterEdit, afterRepeat, caseOpenedBy, type CaseReport, edit, join, opened } from './opening.js';
 import { objectionToStarting, type Scoped, scopeRequested, takeBrief } from './scoping.js';
 import { type Case, HOLD_REASONS, objectionToChanging, type Setback, UNBUILT, unknownCase } from './state.js';
+import { afterWindow, type SeenWindow, watch } from './watching.js';
 
 /** The case has changed since the facts were read. */
 export const CASE_CHANGED = 'CASE_CHANGED';
@@ -55,7 +56,10 @@ type Change =
 /** With a `revision`, it is refused unless the case still has that one. */
 export type CaseChange = Change & { readonly revision?: number };
 
-type Command = CaseChange | { readonly type: 'Open'; readonly caseId: string; readonly report: CaseReport };
+type Command =
+  | CaseChange
+  | ({ readonly type: 'Watch' } & SeenWindow)
+  | { readonly type: 'Open'; readonly caseId: string; readonly report: CaseReport };
 
 export type CaseEvent =
   | CaseOpened
@@ -87,6 +91,7 @@ export const caseFile: Decider<Case | undefined, Command, CaseEvent> = {
       return state ? join(state, report, context.nowMs) : [opened(caseId, report, context.nowMs)];
     }
     if (!state) return unknownCase();
+    if (command.type === 'Watch') return watch(state, command, context.nowMs);
     if ((command.revision ?? state.revision) !== state.revision) {
       return refuse(CASE_CHANGED, 'The case changed meanwhile. Try again.');
     }
@@ -174,7 +179,7 @@ function changeBy(event: Exclude<CaseEvent, CaseOpened>, state: Case): Partial<C
     case 'suture.case.v1.CaseMerged':
       return { ...goesOn, merge: event, build: build && { ...build, running: false } };
     case 'suture.case.v1.CaseWindowSeen':
-      return { window: event };
+      return afterWindow(state, event);
     case 'suture.case.v1.CaseEnded':
       return { ...goesOn, scoping: undefined, ended: event };
   }

@@ -10,6 +10,7 @@ const PHRASES: Readonly<Record<string, (values: Values) => string>> = {
   'team-set': () => 'Team added or changed',
   'comment-trigger-set': () => 'Comment trigger added or changed',
   'channel-defined': () => 'Channel added or changed',
+  'probe-defined': () => 'Probe added or changed',
   'workflow-defined': () => 'Workflow added or changed',
   'token-issued': ({ session }) => (session ? 'Signed in' : 'Token issued'),
   'suture-asked': ({ wish }) => `Asked on a pull request${typeof wish === 'string' ? ` for: ${wish}` : ''}`,

@@ -10,6 +10,8 @@ import { Tickets } from './0012-tickets.js';
 import { Notifications } from './0014-notifications.js';
 import { History } from './0020-history.js';
 import { RunFilters } from './0023-run-filters.js';
+import { Windows } from './0047-windows.js';
+import { Prevention } from './0048-prevention.js';
 import { Firings } from './0017-firings.js';
 import { CodeOwners } from './0018-code-owners.js';
 import { ApprovalKinds } from './0042-approval-kinds.js';
@@ -31,4 +33,6 @@ export const MIGRATIONS = [
   { name: '0017-firings', class: Firings },
   { name: '0018-code-owners', class: CodeOwners },
   { name: '0042-approval-kinds', class: ApprovalKinds },
+  { name: '0047-windows', class: Windows },
+  { name: '0048-prevention', class: Prevention },
 ];

@@ -24,6 +24,9 @@ const inItsRepository = (table: string): string =>
 const PLACES = {
   run: inItsRepository('run'),
   approval: inItsRepository('approval'),
+  window: inItsRepository('recovery_window'),
+  lesson: inItsRepository('lesson'),
+  recurrence: inItsRepository('recurrence'),
   memory: inItsRepository('memory'),
   'fix-request': inItsRepository('fix_request'),
   'audit-entry': `select id::text, array[]::text[] as "repositoryIds" from audit_entry where id in (?)`,

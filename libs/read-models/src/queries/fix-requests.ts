@@ -88,7 +88,7 @@ export function newestFirst<Row extends { readonly sequence: number }>(
   );
 }
 
-function inScope(scope: Reader['scope']): object {
+export function inScope(scope: Reader['scope']): object {
   return scope === 'all' ? {} : { repositoryId: { $in: scope } };
 }
 

@@ -7,6 +7,8 @@ export interface FixCounts {
   readonly endedCount: number;
   readonly mergedCount: number;
   readonly declinedCount: number;
+  readonly watchedCount: number;
+  readonly rolledBackCount: number;
 }
 
 export async function fixCounts(
@@ -27,8 +29,12 @@ export async function fixCounts(
         count(*) filter (where stage = 'merged')::int as "mergedCount",
         count(*) filter (where stage = 'declined')::int as "declinedCount"
       from fix_request where requested_at >= ? ${within}
-    ) requests`,
-    [...values, ...values],
+    ) requests, (
+      select count(distinct (case_id, digest))::int as "watchedCount",
+        count(distinct (case_id, digest)) filter (where state = 'rolled-back')::int as "rolledBackCount"
+      from recovery_window where opens_at >= ? ${within}
+    ) windows`,
+    [...values, ...values, ...values],
     'get',
   );
 }

@@ -7,13 +7,12 @@ import {
   type ChannelKind,
   channels,
   isSameName,
-  sha256,
 } from '#domain';
 import { present } from '#events';
 import { type Draft, required } from '../draft.js';
 import type { Install } from '../install.js';
 import { fault } from '../problem.js';
-import type { Section } from '../section.js';
+import { type Section, variableFor } from '../section.js';
 import { fields, listOf, oneOf, secretVariable, text, texts } from '../shapes.js';
 
 interface Values {
@@ -42,7 +41,7 @@ export const channelSection: Section<Values> = {
     if (!channel) return undefined;
     const { kind, origin, events, repositoryIds } = channel;
     const repositories = install.repositoryNames.namesOf(repositoryIds);
-    return { kind, origin, urlFrom: variableOf(channel.name), events, repositories };
+    return { kind, origin, urlFrom: variableFor('CHANNEL', channel.name), events, repositories };
   },
 
   write(draft, name, wanted) {
@@ -89,12 +88,6 @@ function urlAt(origin: string, variable: string, draft: Draft): string {
   const url = draft.secret(variable, origin, 'urlFrom');
   if (URL.parse(url)?.origin !== origin) throw fault(['urlFrom'], `${variable} holds no URL at ${origin}.`);
   return url;
-}
-
-/** A name that a variable cannot spell gets a mark, to tell it from others. */
-function variableOf(name: string): string {
-  const marked = /^[a-z\d-]+$/i.test(name) ? name : `${name} ${sha256(name).slice(0, 6)}`;
-  return `SUTURE_SECRET_CHANNEL_${marked.toUpperCase().replaceAll(/[^A-Z\d]/g, '_')}`;
 }
 
 function decide(draft: Draft, command: ChannelCommand): void {

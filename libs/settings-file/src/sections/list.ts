@@ -3,6 +3,7 @@ import { channelSection } from './channels.js';
 import { commentTriggerSection } from './comment-triggers.js';
 import { organisationSection } from './organisation.js';
 import { groupSection, teamSection } from './people.js';
+import { probeSection } from './probes.js';
 import { defaultsSection, repositorySection } from './repositories.js';
 import { ticketSection, trackerSection } from './trackers.js';
 import { workflowSection } from './workflows.js';
@@ -20,4 +21,5 @@ export const SECTIONS: readonly Section[] = [
   trackerSection,
   ticketSection,
   workflowSection,
+  probeSection,
 ];

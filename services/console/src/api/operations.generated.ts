@@ -20,6 +20,8 @@ export type ChangeKind =
   | 'FEED'
   | 'FINDING'
   | 'FIX_REQUEST'
+  | 'GUARD_RUN'
+  | 'LESSON'
   | 'MEMORY'
   | 'NOTIFICATION'
   | 'NOTIFICATION_CHANNEL'
@@ -27,12 +29,15 @@ export type ChangeKind =
   | 'PARKED_MESSAGE'
   /** Members, teams and mapped groups. */
   | 'PEOPLE'
+  | 'PROBE'
+  | 'RECURRENCE'
   /** A check for awaited releases. */
   | 'RELEASE'
   | 'REPOSITORY'
   | 'RUN'
   | 'TOKEN'
   | 'TRACKER'
+  | 'WINDOW'
   | 'WORKFLOW'
   | 'WORKFLOW_FIRING';
 

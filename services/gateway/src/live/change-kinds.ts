@@ -27,6 +27,10 @@ const KINDS = {
   batch: anyone(from(['batch'], rows('batch', ownId)), from(REQUESTS, rows('batch-of-fix-request', requestId))),
   repository: anyone(from(['repository'], repositories), ofType('OrganisationConfigured', wholeInstall)),
   memory: anyone(from(['memory-scope'], rows('memory', memoryId))),
+  window: anyone(from(['window', 'probe-hour'], rows('window', windowId))),
+  lesson: anyone(from(['lesson'], rows('lesson', ownId))),
+  recurrence: anyone(from(['guard-watch', 'recurrence'], rows('recurrence', recurrenceId))),
+  'guard-run': anyone(ofType('GuardsReplayed', inNamedRepository)),
   feed: anyone(from(['feed'], wholeInstall)),
   advisory: anyone(from(['advisory'], wholeInstall)),
   tracker: anyone(from(['trackers'], wholeInstall)),
@@ -37,6 +41,7 @@ const KINDS = {
   token: operators(from(['token'], wholeInstall)),
   'notification-channel': operators(from(['channels'], wholeInstall)),
   notification: operators(from(['notification'], themselves)),
+  probe: operators(from(['probes'], wholeInstall)),
   workflow: operators(from(['workflows'], wholeInstall)),
   'workflow-firing': operators(from(['firing'], themselves)),
   budget: operators(from(['budget', 'organisation'], wholeInstall)),
@@ -104,6 +109,14 @@ function inNamedRepository(events: readonly EventRow[]): queries.Placed[] {
 
 function memoryId(event: EventRow): string | undefined {
   return field(event, 'memoryId');
+}
+
+function windowId(event: EventRow): string {
+  return field(event, 'windowId') ?? event.aggregateId;
+}
+
+function recurrenceId(event: EventRow): string | undefined {
+  return event.aggregate === 'recurrence' ? event.aggregateId : field(event, 'recurrenceId');
 }
 
 function distinct(events: readonly EventRow[], idOf: IdOf): string[] {

@@ -1,0 +1,47 @@
+import {
+  type CaseEnded,
+  CaseEndedSchema,
+  type CaseSetBack,
+  type CaseWindowSeen,
+  CaseWindowSeenSchema,
+  create,
+} from '#events';
+import { outcomeOfWindow } from '../window-outcome.js';
+import type { RecoveryWindow } from '../window.js';
+import { setBack } from './building.js';
+import type { Case } from './state.js';
+
+export interface SeenWindow {
+  readonly windowId: string;
+  readonly window: RecoveryWindow;
+}
+
+/** A case follows its latest window. Only one that elapsed and passed resolves it, and a rollback undoes that. */
+export function watch(
+  state: Case,
+  { windowId, window }: SeenWindow,
+  nowMs: number,
+): (CaseWindowSeen | CaseSetBack | CaseEnded)[] {
+  const { opensAtMs } = window.subject;
+  const { standing, summary } = standingOf(window);
+  const known = state.window;
+  if (known && (known.windowId === windowId ? known.standing === standing : known.opensAtMs > opensAtMs)) return [];
+  if (state.ended && !(state.ended.resolved && standing === 'rolled-back')) return [];
+  const seen = create(CaseWindowSeenSchema, { windowId, watching: window.state === 'watching', standing, opensAtMs });
+  if (standing === 'watching') return [seen];
+  if (standing === 'passed') return [seen, create(CaseEndedSchema, { resolved: true, reason: summary, atMs: nowMs })];
+  const code = standing === 'rolled-back' ? 'ROLLED_BACK' : `WINDOW_${standing.toUpperCase()}`;
+  return [seen, setBack({ kind: 'failure', step: 'window', code, message: summary })];
+}
+
+export function afterWindow({ setback }: Case, window: CaseWindowSeen): Partial<Case> {
+  return { window, ended: undefined, setback: setback?.step === 'window' ? undefined : setback };
+}
+
+function standingOf({ state, record, rollback }: RecoveryWindow): { standing: string; summary: string } {
+  if (rollback)
+    return { standing: 'rolled-back', summary: `${rollback.recordedBy} recorded a rollback: ${rollback.reason}` };
+  const { outcome, summary } = outcomeOfWindow(record);
+  if (state === 'elapsed') return { standing: outcome, summary };
+  return { standing: outcome === 'failed' ? 'failing' : 'watching', summary };
+}
