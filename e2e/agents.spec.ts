@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { startModel } from '#testing';
+import { eventually, startModel } from '#testing';
 import { CALCULATOR, outcomesOf } from './fixtures/code.js';
 import { startDatabase } from './fixtures/database.js';
 import { launch } from './fixtures/program.js';
@@ -66,6 +66,12 @@ describe('a finding with no codemod', () => {
       [`${pull.path}:5 FIXED`],
       ['REFUTED', 'PUBLISHED'],
     ]);
+    await eventually(() => {
+      const spans = world.spans.filter(({ traceId }) => traceId === run.traceId);
+      expect(spans.map(({ name }) => name)).toEqual(expect.arrayContaining(['invoke_agent', 'execute_tool edit_file']));
+      expect(JSON.stringify(spans)).toContain('gen_ai.usage.input_tokens');
+      expect(JSON.stringify(spans)).not.toContain('req.query');
+    });
     expect(pull.read(pull.path)).toBe(CALCULATOR.replace(FLAGGED, MENDED));
     expect(pull.requests().at(-1).messages[0].text).toMatch(/\+.*eval\(req.query.order\).*still reports/s);
 

@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { Ajv } from 'ajv';
 import { METRICS } from '#telemetry';
 import { eventually } from '#testing';
 import { launch } from '../fixtures/program.js';
@@ -72,6 +74,18 @@ export function describeObserving(getWorld) {
       expect(stdout).toMatch(/^Pause +fail[^]*^Pause: `suture resume`/m);
       for (const name of ['Services', 'Clocks', 'Sandbox', 'github'])
         expect(stdout).toMatch(RegExp(`^${name} +pass`, 'm'));
+    });
+
+    it("describes the run's events truly in the AsyncAPI document", async () => {
+      const { channels, components } = JSON.parse(readFileSync('docs/asyncapi.json', 'utf8'));
+      for (const schema of Object.values(components.schemas)) schema.additionalProperties = false;
+      const ajv = new Ajv({ strict: false }).addSchema({ components }, 'api');
+      const { events } = await world.graphql(`{ run(id: "${run.id}") { events { type json } } }`);
+      expect(events.length).toBeGreaterThan(10);
+      for (const { type, json } of events) {
+        const validate = ajv.getSchema(`api${channels[type].messages[type].payload.$ref}`);
+        expect([type, validate(JSON.parse(json)), validate.errors]).toEqual([type, true, null]);
+      }
     });
 
     it('tails the log, and goes on from a sequence with none missed', async () => {

@@ -1,5 +1,6 @@
 export { chromiumProgram, launchChromium } from './chromium.js';
 export { freePort } from './free-port.js';
+export { promtoolProgram } from './debian.js';
 export { GitRepository } from './git-repository.js';
 export * from './osv.js';
 export * from './npm-registry.js';
