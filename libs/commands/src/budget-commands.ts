@@ -1,4 +1,4 @@
-import { Matches, Min } from 'class-validator';
+import { IsOptional, Matches, Min } from 'class-validator';
 import type { CommandType } from '#log';
 import { IsId } from './is-id.js';
 
@@ -15,6 +15,11 @@ export class ReserveBudgetInput extends Reservation {
   /** The run that the call is for. */
   @IsId()
   spenderId!: string;
+
+  /** Set when it is for a case, whose repository may have only a share. */
+  @IsOptional()
+  @IsId()
+  caseId?: string;
 }
 
 export class SettleBudgetInput extends Reservation {

@@ -48,6 +48,8 @@ import { TestForges, TestModel, TestRegistry, TestSandbox, TestSnyk } from './co
 import { ConnectSnyk, DisconnectSnyk, LendSnykCredentials } from './snyk-commands.js';
 import { TICKET_COMMANDS } from './ticket-commands.js';
 import { ReserveBudget, SettleBudget } from './budget-commands.js';
+import { CASE_COMMANDS } from './case-commands.js';
+import { CASE_POLICY_COMMANDS } from './case-policy-commands.js';
 import { WORKFLOW_COMMANDS } from './workflow-commands.js';
 
 export * from './brief-commands.js';
@@ -76,7 +78,10 @@ export { type RecipeInput, type ScannerInput, SETTING_NAMES, type SettingsInput 
 export * from './snyk-commands.js';
 export * from './ticket-commands.js';
 export * from './word-enum.js';
+export { Optional } from './optional-fields.js';
 export * from './budget-commands.js';
+export * from './case-commands.js';
+export * from './case-policy-commands.js';
 export { timesOf } from './schedule.js';
 export * from './workflow-commands.js';
 
@@ -114,6 +119,8 @@ export const COMMANDS: readonly CommandType[] = [
   ...WORKFLOW_COMMANDS,
   ReserveBudget,
   SettleBudget,
+  ...CASE_COMMANDS,
+  ...CASE_POLICY_COMMANDS,
   GrantApproval,
   DiscardApproval,
   InspectRepository,

@@ -76,12 +76,17 @@ export function requestFor(ask: Ask, goal: Goal, { settings, model }: Install, n
   });
 }
 
-export function limitsFrom(nowMs: number): Pick<RunRequest, 'requestedAtMs' | 'attemptsUntilMs' | 'deadlineMs'> {
+export function limitsFrom(nowMs: number, minutes = RUN_LIMIT_MINUTES): Pick<RunRequest, 'requestedAtMs' | 'attemptsUntilMs' | 'deadlineMs'> {
   return {
     requestedAtMs: nowMs,
-    attemptsUntilMs: nowMs + ATTEMPT_LIMIT_MINUTES * MINUTE_MS,
-    deadlineMs: nowMs + RUN_LIMIT_MINUTES * MINUTE_MS,
+    attemptsUntilMs: nowMs + Math.min(minutes, ATTEMPT_LIMIT_MINUTES) * MINUTE_MS,
+    deadlineMs: nowMs + minutes * MINUTE_MS,
   };
+}
+
+/** How long the run was given. */
+export function minutesFor({ caseId, requestedAtMs, deadlineMs }: RunRequest): number {
+  return caseId ? Math.round((deadlineMs - requestedAtMs) / MINUTE_MS) : RUN_LIMIT_MINUTES;
 }
 
 /** The part of a request that settings decide, whether a repository's or a command line's. */

@@ -22,20 +22,28 @@ const REMEMBERED_SPENDERS = 100;
 export interface Budget {
   /** By the calls that have ended. */
   readonly settledUsd: number;
+  /** What of that the cases of each repository spent. */
+  readonly settledIn: Readonly<Record<string, number>>;
   readonly reservations: readonly BudgetReserved[];
   readonly refusedCount: number;
   /** The latest of those that were refused, oldest first. */
   readonly stoppedIds: readonly string[];
 }
 
+/** The part of the limit that one repository's cases may spend. */
+interface Share {
+  readonly repositoryId: string;
+  readonly limitUsd: number;
+}
+
 export type BudgetCommand = { readonly reservationId: string; readonly usd: number } & (
-  { readonly type: 'Reserve'; readonly spenderId: string; readonly limitUsd: number } | { readonly type: 'Settle' }
+  { readonly type: 'Reserve'; readonly spenderId: string; readonly limitUsd: number; readonly share?: Share } | { readonly type: 'Settle' }
 );
 
 /** One for each day. A call reserves the most that it can cost, so the limit holds however many are made at once. */
 export const budget: Decider<Budget, BudgetCommand, BudgetReserved | BudgetSettled | BudgetRefused> = {
   aggregate: 'budget',
-  initial: { settledUsd: 0, reservations: [], refusedCount: 0, stoppedIds: [] },
+  initial: { settledUsd: 0, settledIn: {}, reservations: [], refusedCount: 0, stoppedIds: [] },
 
   decide(command, state, { nowMs }) {
     const { reservationId, usd } = command;
@@ -43,13 +51,19 @@ export const budget: Decider<Budget, BudgetCommand, BudgetReserved | BudgetSettl
     if (command.type === 'Settle') return isOpen ? [create(BudgetSettledSchema, { reservationId, usd })] : [];
     if (isOpen) return [];
 
-    const { limitUsd, spenderId } = command;
-    const { spentUsd, reservedUsd } = standingOfBudget(state, nowMs);
-    if (spentUsd + usd > limitUsd) {
-      return [create(BudgetRefusedSchema, { spenderId, reason: whyRefused(limitUsd, spentUsd, usd) })];
+    const { limitUsd, spenderId, share } = command;
+    const whole = { limitUsd, ...standingOfBudget(state, nowMs) };
+    const bounds = share ? [whole, { ...share, ...standingOfBudget(state, nowMs, share.repositoryId) }] : [whole];
+    const short = bounds.find((it) => it.spentUsd + usd > it.limitUsd);
+    if (short) {
+      const reason = short === whole ? whyRefused(whole, usd, share !== undefined) : whyNotInShare(short, usd);
+      return [create(BudgetRefusedSchema, { spenderId, reason })];
     }
-    if (spentUsd + reservedUsd + usd > limitUsd) return refuse(BUDGET_BUSY, 'Calls under way hold what is left.');
-    return [create(BudgetReservedSchema, { reservationId, usd, untilMs: nowMs + RESERVED_FOR_MS })];
+    if (bounds.some((it) => it.spentUsd + it.reservedUsd + usd > it.limitUsd)) {
+      return refuse(BUDGET_BUSY, 'Calls under way hold what is left.');
+    }
+    const untilMs = nowMs + RESERVED_FOR_MS;
+    return [create(BudgetReservedSchema, { reservationId, usd, untilMs, repositoryId: share?.repositoryId })];
   },
 
   evolve(state, event) {
@@ -58,7 +72,9 @@ export const budget: Decider<Budget, BudgetCommand, BudgetReserved | BudgetSettl
         return { ...state, reservations: [...state.reservations, event] };
       case 'suture.budget.v1.BudgetSettled': {
         const reservations = state.reservations.filter((it) => it.reservationId !== event.reservationId);
-        return { ...state, reservations, settledUsd: state.settledUsd + event.usd };
+        const id = state.reservations.find((it) => it.reservationId === event.reservationId)?.repositoryId;
+        const settledIn = id ? { ...state.settledIn, [id]: (state.settledIn[id] ?? 0) + event.usd } : state.settledIn;
+        return { ...state, reservations, settledIn, settledUsd: state.settledUsd + event.usd };
       }
       case 'suture.budget.v1.BudgetRefused': {
         const stoppedIds = [...state.stoppedIds.filter((id) => id !== event.spenderId), event.spenderId];
@@ -69,10 +85,12 @@ export const budget: Decider<Budget, BudgetCommand, BudgetReserved | BudgetSettl
 };
 
 /** A call whose worker died may have been charged for, so it counts in full. */
-export function standingOfBudget(state: Budget, nowMs: number): { spentUsd: number; reservedUsd: number } {
+export function standingOfBudget(state: Budget, nowMs: number, repositoryId?: string): { spentUsd: number; reservedUsd: number } {
+  const reservations = state.reservations.filter((it) => !repositoryId || it.repositoryId === repositoryId);
+  const settledUsd = repositoryId ? (state.settledIn[repositoryId] ?? 0) : state.settledUsd;
   const sum = (isLost: boolean): number =>
-    state.reservations.reduce((total, { usd, untilMs }) => total + (untilMs <= nowMs === isLost ? usd : 0), 0);
-  return { spentUsd: state.settledUsd + sum(true), reservedUsd: sum(false) };
+    reservations.reduce((total, { usd, untilMs }) => total + (untilMs <= nowMs === isLost ? usd : 0), 0);
+  return { spentUsd: settledUsd + sum(true), reservedUsd: sum(false) };
 }
 
 /** As `2027-01-31`, by UTC. */
@@ -84,8 +102,17 @@ export function budgetIdOf(day: string): string {
   return deriveId('budget', day);
 }
 
-function whyRefused(limitUsd: number, spentUsd: number, usd: number): string {
-  const remedy = 'A person can ask for this, or raise the budget with `suture budget set`.';
+interface Bound {
+  readonly limitUsd: number;
+  readonly spentUsd: number;
+}
+
+function whyNotInShare({ limitUsd, spentUsd }: Bound, usd: number): string {
+  return `This repository's cases have spent $${spentUsd.toFixed(2)} of their $${limitUsd.toFixed(2)} for the day, and the next call could cost $${usd.toFixed(2)}. \`suture cases narrow\` changes their share.`;
+}
+
+function whyRefused({ limitUsd, spentUsd }: Bound, usd: number, isForCase: boolean): string {
+  const remedy = `${isForCase ? 'Raise' : 'A person can ask for this, or raise'} the budget with \`suture budget set\`.`;
   if (limitUsd === 0) return `The daily budget for unattended use of a model is $0. ${remedy}`;
   const [limit, left, most] = [limitUsd, Math.max(0, limitUsd - spentUsd), usd].map((it) => `$${it.toFixed(2)}`);
   return `The daily budget of ${limit} for unattended use of a model has ${left} left until 00:00 UTC, and the next call could cost ${most}. ${remedy}`;

@@ -1,5 +1,5 @@
 import { CarriedFixSchema, create, present, type RunRequest } from '#events';
-import { limitsFrom } from './ask.js';
+import { limitsFrom, minutesFor } from './ask.js';
 import { approvalIdOf } from './handover.js';
 import { deriveId } from './ids.js';
 import { nextStep, type Progress } from './next-step.js';
@@ -15,7 +15,7 @@ export function continuationOf(run: Progress, nowMs: number): RunRequest | undef
   const { fixBlob } = present(final);
   return {
     ...request,
-    ...limitsFrom(nowMs),
+    ...limitsFrom(nowMs, minutesFor(request)),
     runId: deriveId('run', request.runId, 'carried'),
     commit: publication.headCommit,
     policyCommit: publication.headCommit,

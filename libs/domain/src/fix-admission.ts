@@ -1,6 +1,7 @@
 import { create, Destination, FixStage, Goal, Mode, type RunAdmitted, RunAdmittedSchema, Wish } from '#events';
-import { requestFor } from './ask.js';
+import { limitsFrom, requestFor } from './ask.js';
 import type { BacklogEntry } from './backlog-entry.js';
+import { LOCAL_CASE_CHECKS } from './case-checks.js';
 import { type Refusal, refuse } from './decider.js';
 import { byUrgency, type FixRequest, isClearedBy, objectionToFix, plannedFor, roomUnder } from './fix-request.js';
 import { isHeld } from './hold.js';
@@ -42,7 +43,7 @@ export function nextToAdmit(requests: readonly FixRequest[], facts: QueueFacts):
     return (
       own.conflictsWith === branch.headCommit &&
       mayTry &&
-      objectionsTo(request, branch, requests, false).includes(undefined)
+      (request.remediationIds.length === 0 || objectionsTo(request, branch, requests, false).includes(undefined))
     );
   };
   return requests.find(needsUpdate) ?? mostUrgentWaiting(requests, facts);
@@ -90,7 +91,9 @@ export function admit(
   const unlinked = occasion === 'asked' && objections.find((it) => it?.code === TICKET_REQUIRED);
   if (unlinked) return unlinked;
   const remediationIds = request.remediationIds.filter((_id, at) => !objections[at]);
-  if (remediationIds.length === 0) return objections[0] ?? refuse('NOT_OPEN', 'It has no open finding.');
+  const { forCase } = request;
+  const objection = objections[0] ?? (forCase ? undefined : refuse('NOT_OPEN', 'It has no open finding.'));
+  if (remediationIds.length === 0 && objection) return objection;
 
   // A pull request that conflicts keeps what it fixed, and takes on nothing that has no ticket.
   const sparedOf = (id: string): readonly BacklogEntry[] => [
@@ -114,7 +117,8 @@ export function admit(
       fixRequestId: request.id,
       remediationIds,
       sparedFindingIds: remediationIds.flatMap(sparedOf).map(({ id }) => id),
-      wantedChecks: WANTED_CHECKS,
+      wantedChecks: forCase ? [...LOCAL_CASE_CHECKS] : WANTED_CHECKS,
+      ...(forCase && { caseId: forCase.caseId, briefBlob: forCase.briefBlob, ...limitsFrom(nowMs, facts.buildMinutes) }),
     },
   });
 }

@@ -6,6 +6,8 @@ import {
   FixRequestedSchema,
   FixStage,
   present,
+  type RemadeForCase,
+  RemadeForCaseSchema,
   type Requester,
   RequesterSchema,
   type RunAdmitted,
@@ -53,16 +55,25 @@ export interface BatchAsk extends Asker {
 }
 
 export type QueueCommand =
-  | ({ readonly type: 'Ask'; readonly requestId: string } & Omit<Selected, 'repositoryId'> & Asker)
+  | ({ readonly type: 'Ask'; readonly requestId: string } & Omit<Selected, 'repositoryId'> & Asker & Partial<Pick<FixRequested, 'caseId' | 'briefBlob'>>)
   /** Makes an open pull request anew. */
   | { readonly type: 'Remake'; readonly requestId: string; readonly requester: Requester }
+  /** The same for a case, which counts its remakes so that it can ask again. */
+  | {
+      readonly type: 'RemakeForCase';
+      readonly requestId: string;
+      readonly requester: Requester;
+      readonly remake: number;
+      readonly briefBlob: string;
+      readonly refutationBlobs: readonly string[];
+    }
   | ({ readonly type: 'Enqueue'; readonly batchId: string } & BatchAsk)
   | { readonly type: 'CallOff'; readonly batchId: string; readonly reason: string }
   | { readonly type: 'Progress' }
   | { readonly type: 'AdmitNext' };
 
 type Command = QueueCommand & { readonly facts: QueueFacts; readonly revision: number };
-export type QueueEvent = FixRequested | RunAdmitted | BatchEnqueued | Progression;
+export type QueueEvent = FixRequested | RunAdmitted | BatchEnqueued | RemadeForCase | Progression;
 
 /** One for each repository, so that its cap holds, and no remediation gets two pull requests, however many ask at once. */
 export const fixQueue: Decider<FixQueue, Command, QueueEvent> = {
@@ -76,12 +87,13 @@ export const fixQueue: Decider<FixQueue, Command, QueueEvent> = {
 
     switch (command.type) {
       case 'Ask': {
-        const { requestId, branch, remediationIds, requester, hold } = command;
+        const { requestId, branch, remediationIds, requester, hold, caseId, briefBlob } = command;
+        if (requests.some(({ id }) => id === requestId)) return [];
         const file = remediationIds.flatMap((id) => facts.branches.get(branch)?.open.get(id) ?? [])[0]?.file;
-        const fields = { requestId, repositoryId: facts.repositoryId, branch, file, requester, hold };
+        const fields = { requestId, repositoryId: facts.repositoryId, branch, file, requester, hold, caseId, briefBlob };
         const asked = create(FixRequestedSchema, { ...fields, remediationIds: [...remediationIds] });
         const admitted =
-          objectionToRepository(facts.settings, false) ?? admit(requestIn(asked), requests, facts, nowMs);
+          objectionToRepository(facts.settings, Boolean(caseId)) ?? admit(requestIn(asked), requests, facts, nowMs);
         return admitted instanceof Refusal ? admitted : [asked, admitted];
       }
       case 'Remake': {
@@ -91,6 +103,8 @@ export const fixQueue: Decider<FixQueue, Command, QueueEvent> = {
           admit({ ...request, requester: command.requester }, requests, facts, nowMs);
         return admitted instanceof Refusal ? admitted : [admitted];
       }
+      case 'RemakeForCase':
+        return remakeForCase(command, requests, nowMs);
       case 'Enqueue':
         return batchIds.includes(command.batchId) ? [] : enqueue(command, state);
       case 'CallOff': {
@@ -163,6 +177,10 @@ export const fixQueue: Decider<FixQueue, Command, QueueEvent> = {
         const discardedIds = [...new Set([...state.discardedIds, ...event.discardedFindingIds])];
         return { ...after, discardedIds: discardedIds.slice(-REMEMBERED_DISCARDS) };
       }
+      case 'suture.fix_queue.v1.RemadeForCase':
+        return changing(event.requestId, ({ forCase }) => ({
+          forCase: forCase && { ...forCase, briefBlob: event.briefBlob, remakes: forCase.remakes + 1 },
+        }));
       case 'suture.fix_queue.v1.RunCalledOff':
         return changing(event.requestId, () => ({ ending: true, calledOff: event.reason }));
       case 'suture.fix_queue.v1.WithdrawalRequested':
@@ -221,6 +239,23 @@ function enqueue(command: Command & { type: 'Enqueue' }, state: FixQueue): Queue
   return [...requests, create(BatchEnqueuedSchema, { batchId })].slice(0, MAX_EVENTS);
 }
 
+function remakeForCase(
+  { requestId, requester, remake, briefBlob, refutationBlobs, facts }: Command & { type: 'RemakeForCase' },
+  requests: readonly FixRequest[],
+  nowMs: number,
+): QueueEvent[] | Refusal {
+  const request = requests.find(({ id, stage }) => id === requestId && stage === FixStage.OPEN);
+  if (!request?.forCase) return refuse('NOT_OPEN', 'Its pull request is no longer open.');
+  if (request.forCase.remakes >= remake) return [];
+  const anew = { ...request, requester, forCase: { ...request.forCase, briefBlob } };
+  const admitted = objectionToRemaking(request, facts) ?? admit(anew, requests, facts, nowMs);
+  if (admitted instanceof Refusal) return admitted;
+  return [
+    create(RemadeForCaseSchema, { requestId, briefBlob }),
+    { ...admitted, request: { ...present(admitted.request), refutationBlobs: [...refutationBlobs] } },
+  ];
+}
+
 function objectionToRemaking({ id, running, ending, runId, url }: FixRequest, facts: QueueFacts): Refusal | undefined {
   if (running) return refuse('RUN_IN_PROGRESS', `Run ${runId} is already updating ${url}.`);
   if (ending) return refuse('NOT_OPEN', `${url} is being closed, as it is not needed.`);
@@ -232,7 +267,8 @@ export function pushedByPerson(place: string): Refusal {
   return refuse('PUSHED_BY_PERSON', `A person has pushed to ${place}, and Suture does not overwrite their work.`);
 }
 
-function requestIn({ requestId, branch, remediationIds, requester, hold, batchId }: FixRequested): FixRequest {
+function requestIn(asked: FixRequested): FixRequest {
+  const { requestId, branch, remediationIds, requester, hold, batchId, caseId, briefBlob } = asked;
   return {
     id: requestId,
     branch,
@@ -251,5 +287,6 @@ function requestIn({ requestId, branch, remediationIds, requester, hold, batchId
     cleared: [],
     updatesTried: [],
     ending: false,
+    ...(caseId && { forCase: { caseId, briefBlob, remakes: 0 } }),
   };
 }

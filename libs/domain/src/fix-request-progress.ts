@@ -31,7 +31,7 @@ export function progressOf(request: FixRequest, all: QueueFacts, nowMs: number):
   }
   if (ending) return [];
 
-  const reason = whyNeedless(request, all.branches.get(request.branch));
+  const reason = facts?.dropped ?? whyNeedless(request, all.branches.get(request.branch));
   if (stage === FixStage.WAITING) return reason ? [moved(request, { stage: FixStage.ENDED, reason })] : [];
   if (stage === FixStage.RUNNING || stage === FixStage.AWAITING_APPROVAL) {
     const why = request.calledOff ?? (running ? undefined : reason);
@@ -53,6 +53,7 @@ function findingsAskedOf({ branch, remediationIds, admittedAtMs }: FixRequest, {
 
 function whyNeedless(request: FixRequest, branch: BranchFacts | undefined): string | undefined {
   if (!branch) return `${request.branch} is no longer tracked.`;
+  if (request.remediationIds.length === 0) return undefined;
   const isAtStake = (it: BacklogEntry): boolean => request.stage !== FixStage.OPEN || isClearedBy(request, it);
   const isNeeded = !branch.isCurrent || request.remediationIds.some((id) => branch.open.get(id)?.some(isAtStake));
   return isNeeded ? undefined : `Its findings are no longer open on ${request.branch}.`;
@@ -69,6 +70,7 @@ export function moved(request: FixRequest, change: Partial<FixRequest>): FixRequ
     pullRequest,
     url,
     cleared: [...cleared],
+    caseId: request.forCase?.caseId,
   });
 }
 

@@ -31,6 +31,7 @@ export interface FixRequest {
   readonly ending: boolean;
   /** Why it is to open nothing, whatever run it goes on in. */
   readonly calledOff?: string;
+  readonly forCase?: { readonly caseId: string; readonly briefBlob: string; readonly remakes: number };
 }
 
 /** Open findings by their remediation. */

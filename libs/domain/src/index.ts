@@ -82,6 +82,7 @@ export * from './case/building.js';
 export * from './case/case.js';
 export * from './case/checking.js';
 export * from './case/desk.js';
+export * from './case/build-facts.js';
 export type * from './case/following.js';
 export * from './case/gate.js';
 export * from './case/opening.js';

@@ -21,6 +21,8 @@ export interface RequestFacts {
   readonly isWriting: boolean;
   /** Whether that run has ended as an administrator discarded its fix. */
   readonly isDiscarded: boolean;
+  /** Why its case no longer wants it. */
+  readonly dropped?: string;
   readonly own: OwnPullRequest | undefined;
 }
 
@@ -30,6 +32,8 @@ export interface QueueFacts extends Install {
   readonly holds: OrganisationSettings['holds'];
   readonly requireTicket: boolean;
   readonly paused: boolean;
+  /** How long a case's build may take. */
+  readonly buildMinutes: number;
   /** The CVE ids in CISA's KEV catalog. */
   readonly exploited: ReadonlySet<string>;
   /** The tracked ones. An archived repository has none. */

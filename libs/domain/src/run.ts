@@ -11,9 +11,10 @@ import {
   StepAnsweredSchema,
 } from '#events';
 import { HOLD_DAYS } from './approval.js';
+import { minutesFor } from './ask.js';
 import { publicNameOf } from './authority.js';
 import { type Decider, refuse } from './decider.js';
-import { MINUTE_MS, RUN_LIMIT_MINUTES } from './limits.js';
+import { MINUTE_MS } from './limits.js';
 import { type Answer, nextStep, type Progress, type Step } from './next-step.js';
 import { isRepeat } from './own-pull-request.js';
 
@@ -84,7 +85,7 @@ export const run: Decider<StartedRun | undefined, Command, Event> = {
         return [ended(RunStatus.CANCELLED, `${by} took the place of this automatic scan.`, '')];
       }
       case 'Expire': {
-        const reason = `The run did not finish within ${RUN_LIMIT_MINUTES} minutes.`;
+        const reason = `The run did not finish within ${minutesFor(state.request)} minutes.`;
         return nowMs < deadlineOf(state, command.pause, nowMs) ? [] : [failed(state, reason, command.resultBlob)];
       }
     }
@@ -118,7 +119,7 @@ export function awaitsApproval(state: StartedRun): boolean {
 
 /** Time spent waiting for a person, or for writes to be resumed, does not count. Ask again when it comes. */
 export function deadlineOf(state: StartedRun, { paused, resumedAtMs }: Pause, nowMs: number): number {
-  const limitMs = RUN_LIMIT_MINUTES * MINUTE_MS;
+  const limitMs = minutesFor(state.request) * MINUTE_MS;
   if (awaitsApproval(state) || (paused && isPublishing(state))) return nowMs + limitMs;
   const { approval } = nextStep(state);
   const grantedAtMs = approval?.$typeName === 'suture.approval.v1.ApprovalGranted' ? approval.grantedAtMs : -Infinity;

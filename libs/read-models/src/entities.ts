@@ -12,6 +12,7 @@ import { ChannelTable, NotificationTable } from './tables/notifications.js';
 import { OrganisationTable } from './tables/organisation.js';
 import { PublicPageTable } from './tables/public-pages.js';
 import { FINDING_TABLES } from './tables/findings.js';
+import { CASE_TABLES } from './tables/cases.js';
 import { FEED_TABLES } from './tables/feeds.js';
 
 export const CheckpointTable = defineEntity({
@@ -189,6 +190,7 @@ export const TABLES: EntitySchema[] = [
   FixRequestTable,
   BatchTable,
   FiringTable,
+  ...CASE_TABLES,
   TeamTable,
   CodeOwnerTable,
   ApprovalTable,

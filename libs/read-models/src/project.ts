@@ -7,6 +7,7 @@ import { CheckpointTable, TABLES } from './entities.js';
 import { FindingWrites } from './finding-writes.js';
 import { backlogProjections } from './projections/backlog.js';
 import { approvalProjections } from './projections/approvals.js';
+import { caseProjections } from './projections/cases.js';
 import { connectionProjections } from './projections/connections.js';
 import { enteredAdvisoryProjections } from './projections/entered-advisories.js';
 import { exploitationProjections } from './projections/exploitation.js';
@@ -55,6 +56,7 @@ const PROJECTIONS = [
   ...operationProjections,
   ...fixRequestProjections,
   ...firingProjections,
+  ...caseProjections,
   ...approvalProjections,
 ];
 

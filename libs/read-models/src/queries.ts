@@ -34,6 +34,8 @@ export { findings } from './queries/findings.js';
 export { findingsOf } from './queries/run-findings.js';
 export { remediations } from './queries/remediations.js';
 export { approvals, batches, fixRequests, selectionOf } from './queries/fix-requests.js';
+export * from './queries/cases.js';
+export * from './queries/case-candidates.js';
 export * from './queries/firings.js';
 export { teamsOfFindings } from './queries/teams.js';
 export { channels, notifications } from './queries/notifications.js';

@@ -1,9 +1,18 @@
 import { Module } from '@nestjs/common';
 import type { ServiceDefinition } from '#platform';
+import { AnswerPeople } from './answer-people.js';
+import { Candidates } from './candidates.js';
+import { CaseFiles } from './case-files.js';
+import { Desk } from './desk.js';
+import { FollowCases } from './follow-cases.js';
+import { FollowPolicy } from './follow-policy.js';
+import { OpenCases } from './open-cases.js';
+import { Progress } from './progress.js';
+import { TakeBriefs } from './take-briefs.js';
 
 @Module({
-  controllers: [],
-  providers: [],
+  controllers: [OpenCases, AnswerPeople, TakeBriefs, FollowCases, FollowPolicy,],
+  providers: [CaseFiles, Progress, Desk, Candidates,],
 })
 class CasesModule {}
 

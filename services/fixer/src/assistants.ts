@@ -14,7 +14,7 @@ const SETTLE_WITHIN_MS = 30_000;
 
 type Settle = (usd: number) => Promise<void>;
 
-/** Every call of a model passes here: it is metered, and if nobody asked for it, paid from the daily budget. */
+/** Every call of a model passes here: it is metered, and if nobody asked for it or it is a case's, paid from the daily budget. */
 @Injectable()
 export class Assistants {
   private readonly logger = new Logger('fixer');
@@ -25,15 +25,15 @@ export class Assistants {
   ) {}
 
   /** For one step, whose turns come one after another. */
-  for({ runId, model, unattended }: RunRequest, signal: AbortSignal): Assistant {
+  for({ runId, model, unattended, caseId }: RunRequest, signal: AbortSignal): Assistant {
     let settle: Settle | undefined;
     const metered = async (command: MeterCommand): Promise<void> => {
       if (command.type === 'End') {
         await Promise.all([settle?.(costOf(command.model, command.tokens)), this.log.execute(meter, runId, command)]);
         return;
       }
-      const mostUsd = unattended ? mostCostOf(command.model, command.most) : 0;
-      settle = mostUsd > 0 ? await this.reserve(runId, mostUsd, signal) : undefined;
+      const mostUsd = unattended || caseId ? mostCostOf(command.model, command.most) : 0;
+      settle = mostUsd > 0 ? await this.reserve({ spenderId: runId, caseId: caseId || undefined }, mostUsd, signal) : undefined;
       await this.log.execute(meter, runId, command).catch(async (error: unknown) => {
         await settle?.(0);
         throw error;
@@ -43,13 +43,13 @@ export class Assistants {
   }
 
   /** Waits while other calls hold what is left. */
-  private async reserve(spenderId: string, usd: number, signal: AbortSignal): Promise<Settle> {
+  private async reserve(spender: { spenderId: string; caseId?: string }, usd: number, signal: AbortSignal): Promise<Settle> {
     const reservationId = deriveId('reservation', randomUUID());
     for (let waitMs = FIRST_WAIT_MS; ; waitMs = Math.min(waitMs * 2, LONGEST_WAIT_MS)) {
       try {
         const { day } = await this.commands.send(
           ReserveBudget,
-          { reservationId, spenderId, usd },
+          { ...spender, reservationId, usd },
           { waitUntil: signal },
         );
         return (costUsd) => this.settle(day, reservationId, costUsd);

@@ -130,7 +130,7 @@ function decide(session: Session, id: string, send: (address: ApprovalAddress) =
   });
 }
 
-const runsById = byKey(
+export const runsById = byKey(
   (reader, ids) => queries.runs(reader, { ids }),
   ({ id }) => id,
 );

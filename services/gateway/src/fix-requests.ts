@@ -28,7 +28,7 @@ import { RunResultType } from './runs.js';
 import { CurrentSession, type Session } from './session.js';
 
 const LIVE_STAGES = ['waiting', 'running', 'awaiting-approval', 'open', 'declined'];
-const FixStageEnum = wordEnum(
+export const FixStageEnum = wordEnum(
   'FixStage',
   [...LIVE_STAGES, 'merged', 'withdrawn', 'ended'],
   'Where a request for a pull request stands.',
@@ -170,7 +170,7 @@ function started(session: Session, { runId }: { runId: string }): Promise<RunRow
   return session.whenReadable((reader) => queries.runs(reader, { ids: [runId] }));
 }
 
-const fixRequestsById = byKey(
+export const fixRequestsById = byKey(
   async (reader, id) => (await queries.fixRequests(reader, { id })).nodes,
   ({ id }) => id,
 );

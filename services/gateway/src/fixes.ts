@@ -20,7 +20,7 @@ const FixStatusEnum = wordEnum(
     reverted: 'It was pushed, and then undone.',
   },
 );
-const CheckStatusEnum = wordEnum(
+export const CheckStatusEnum = wordEnum(
   'CheckStatus',
   ['pass', 'fail', 'pending', 'did-not-run', 'not-applicable'],
   'How a check came out.',

@@ -13,7 +13,7 @@ const PermissionEnum = wordEnum('Permission', ALL_PERMISSIONS, 'Something that a
   'dismiss-findings': 'Dismiss and restore findings.',
   'manage-connections': 'Connect Snyk, trackers and notification channels.',
   'manage-members': 'Change members and mapped groups.',
-  'switch-auto-remediation': 'Reserved to owners. No operation needs it yet.',
+  'switch-auto-remediation': 'Press the switch that lets fixes merge alone. Reserved to owners.',
 });
 
 @ObjectType({ description: 'Whether a role has one permission.' })

@@ -12,6 +12,7 @@ import { BacklogHistoryResolver } from './backlog-history.js';
 import { BatchResolver } from './batches.js';
 import { BudgetResolver } from './budget.js';
 import { Callers } from './callers.js';
+import { CASE_RESOLVERS } from './cases/resolvers.js';
 import { CommentTriggerResolver } from './comment-triggers.js';
 import { assetServer, CONSOLE_PATHS, ConsolePages } from './console.js';
 import { ConnectionTestResolver } from './connection-tests.js';
@@ -121,6 +122,7 @@ export const RESOLVERS = [
   WorkflowResolver,
   FiringResolver,
   BudgetResolver,
+  ...CASE_RESOLVERS,
   ApprovalResolver,
   RunApprovalResolver,
   ReceiptResolver,

@@ -1,8 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { modelChoiceFrom } from '#agents';
+import { FollowPullRequests, RefreshBranch } from '#commands';
 import {
+  concerns,
   type FixQueue,
   fixQueue,
+  isFollowed,
   nextRunIdOf,
   nextToAdmit,
   QUEUE_CHANGED,
@@ -11,8 +14,9 @@ import {
   type QueueFacts,
   readKnownExploited,
   Refusal,
+  type Selected,
 } from '#domain';
-import { BlobStore, causedBy, Log } from '#log';
+import { BlobStore, causedBy, Commands, Log } from '#log';
 import { factsFor } from './queue-facts.js';
 
 /** A queue has its repository's id. */
@@ -23,6 +27,7 @@ export class FixQueues {
   constructor(
     private readonly log: Log,
     private readonly blobs: BlobStore,
+    private readonly commands: Commands,
   ) {}
 
   async read(repositoryId: string): Promise<{ queue: FixQueue; facts: QueueFacts }> {
@@ -47,6 +52,17 @@ export class FixQueues {
       if (error instanceof Refusal && error.code === QUEUE_CHANGED) return this.decide(repositoryId, command);
       throw error;
     }
+  }
+
+  /** A person who has just pushed, merged or closed something must not be answered from old news. */
+  async catchUp({ repositoryId, branch, remediationIds }: Selected): Promise<void> {
+    const { requests } = await this.log.read(fixQueue, repositoryId);
+    const requestIds = requests.filter((it) => isFollowed(it) && concerns(it, remediationIds)).map(({ id }) => id);
+    await Promise.all([
+      this.commands.send(RefreshBranch, { repositoryId, branch }),
+      requestIds.length > 0 && this.commands.send(FollowPullRequests, { repositoryId, requestIds }),
+    ]);
+    if (requests.length > 0) await this.exhaust(repositoryId, { type: 'Progress' });
   }
 
   /** One decision may have room for only part of what a command has to do. */

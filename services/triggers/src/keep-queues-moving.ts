@@ -1,9 +1,12 @@
 import { Controller } from '@nestjs/common';
-import { batch, fixQueue, hasSettled, MINUTE_MS, nextToAdmit, run } from '#domain';
+import { batch, caseFile, fixQueue, hasSettled, MINUTE_MS, nextToAdmit, run } from '#domain';
 import {
   ApprovalRequestedSchema,
   BatchEnqueuedSchema,
   BranchScannedSchema,
+  CaseEndedSchema,
+  CaseRejectedSchema,
+  CaseSetBackSchema,
   FindingsChangedSchema,
   FindingsClosedSchema,
   FixPublishedSchema,
@@ -54,6 +57,12 @@ export class KeepQueuesMoving {
   @OnEvent(RepositoryConnectedSchema, RepositoryConfiguredSchema, RepositoryInheritedSchema)
   afterSettings(_event: unknown, { aggregateId }: StoredEvent): Promise<void> {
     return this.afterNews({ repositoryId: aggregateId });
+  }
+
+  @OnEvent(CaseRejectedSchema, CaseEndedSchema, CaseSetBackSchema)
+  async afterCase(_event: unknown, { aggregateId }: StoredEvent): Promise<void> {
+    const { repositoryId, fixRequestId } = present(await this.log.read(caseFile, aggregateId));
+    if (fixRequestId) await this.afterNews({ repositoryId });
   }
 
   @OnEvent(BatchEnqueuedSchema)

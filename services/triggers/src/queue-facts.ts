@@ -4,6 +4,7 @@ import {
   type BranchFacts,
   branchHead,
   branchIdOf,
+  caseFile,
   type FixQueue,
   type FixRequest,
   nextStep,
@@ -11,6 +12,7 @@ import {
   ownPullRequest,
   publication,
   type QueueFacts,
+  readCasePolicy,
   readSettings,
   type RequestFacts,
   run,
@@ -18,6 +20,7 @@ import {
   type StartedRun,
   trackedBranchesOf,
   unknownRepository,
+  whyDropped,
 } from '#domain';
 import { ApprovalDiscardedSchema, isMessage } from '#events';
 import type { Log } from '#log';
@@ -45,6 +48,7 @@ export async function factsFor(
     holds: organisation.holds,
     requireTicket: organisation.requireTicket,
     paused: organisation.paused,
+    buildMinutes: (await readCasePolicy(log)).buildMinutes,
     branches: new Map(branches),
     requests: new Map(requests),
   };
@@ -63,12 +67,14 @@ async function ofBranch(log: Log, id: string, isEnabled: boolean): Promise<Branc
   };
 }
 
-async function ofRequest(log: Log, { id, runId }: FixRequest): Promise<RequestFacts> {
+async function ofRequest(log: Log, { id, runId, forCase }: FixRequest): Promise<RequestFacts> {
   const first = await log.read(run, runId);
   const latest = first?.ended?.continuedAs ? await log.read(run, first.ended.continuedAs) : first;
   const isWriting = !!latest?.ended && (await hasLooseWrite(log, latest));
   const isDiscarded = !!latest?.ended && isMessage(nextStep(latest).approval, ApprovalDiscardedSchema);
-  return { run: latest, isWriting, isDiscarded, own: await log.read(ownPullRequest, id) };
+  const served = forCase && (await log.read(caseFile, forCase.caseId));
+  const dropped = served && whyDropped(served, id);
+  return { run: latest, isWriting, isDiscarded, dropped, own: await log.read(ownPullRequest, id) };
 }
 
 async function hasLooseWrite(log: Log, ended: StartedRun): Promise<boolean> {

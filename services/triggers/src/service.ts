@@ -3,6 +3,7 @@ import type { ServiceDefinition } from '#platform';
 import { AdmitPlanning } from './admit-planning.js';
 import { AdmitRuns } from './admit-runs.js';
 import { Batches } from './batches.js';
+import { BuildCases } from './build-cases.js';
 import { FixQueues } from './fix-queues.js';
 import { KeepBudget } from './keep-budget.js';
 import { KeepQueuesMoving } from './keep-queues-moving.js';
@@ -25,6 +26,7 @@ import { TicketStep } from './workflows/ticket-step.js';
     AdmitRuns,
     ScanBranches,
     StartFixes,
+    BuildCases,
     RunBatches,
     KeepQueuesMoving,
     KeepBudget,

@@ -1,20 +1,17 @@
 import { Controller } from '@nestjs/common';
-import { FixNow, type FixNowInput, FollowPullRequests, RefreshBranch, Rerun, type RerunInput } from '#commands';
+import { FixNow, type FixNowInput, Rerun, type RerunInput } from '#commands';
 import {
-  concerns,
   deriveId,
   fixQueue,
-  isFollowed,
   objectionToOverride,
   type QueueCommand,
   readOrganisation,
   refuse,
   requesterOf,
   run,
-  type Selected,
 } from '#domain';
 import { FixStage, Goal, isMessage, present, RunAdmittedSchema, Wish } from '#events';
-import { type CommandContext, Commands, Log, OnCommand } from '#log';
+import { type CommandContext, Log, OnCommand } from '#log';
 import { FixQueues } from './fix-queues.js';
 import { MemberRuns } from './member-runs.js';
 
@@ -22,14 +19,13 @@ import { MemberRuns } from './member-runs.js';
 export class StartFixes {
   constructor(
     private readonly log: Log,
-    private readonly commands: Commands,
     private readonly queues: FixQueues,
     private readonly members: MemberRuns,
   ) {}
 
   @OnCommand(FixNow)
   async fixNow(input: FixNowInput, context: CommandContext): Promise<{ runId: string }> {
-    await this.catchUp(input);
+    await this.queues.catchUp(input);
     return this.ask(input, context);
   }
 
@@ -44,27 +40,19 @@ export class StartFixes {
       throw refuse('NOT_SUPPORTED', 'An undo is not run again. Comment `@suture undo` for another.');
     if (earlier.request.revision)
       throw refuse('NOT_SUPPORTED', 'A comment started this run. Comment again for another.');
+    if (earlier.request.caseId) {
+      throw refuse('NOT_SUPPORTED', `This run is a case's. Run \`suture cases build ${earlier.request.caseId}\`.`);
+    }
 
     if (!fixRequestId) {
       const wish = goal === Goal.FIX ? Wish.FIX : Wish.SCAN;
       return this.members.ask({ repositoryId, branch, pullRequest, wish, findingIds, hold }, context);
     }
-    await this.catchUp({ repositoryId, branch, remediationIds });
+    await this.queues.catchUp({ repositoryId, branch, remediationIds });
     const { requests } = await this.log.read(fixQueue, repositoryId);
     return requests.some(({ id, stage }) => id === fixRequestId && stage === FixStage.OPEN)
       ? this.admit(repositoryId, { type: 'Remake', requestId: fixRequestId, requester: requesterOf(context.actor) })
       : this.ask({ repositoryId, branch, remediationIds, hold }, context);
-  }
-
-  /** A person who has just pushed, merged or closed something must not be answered from old news. */
-  private async catchUp({ repositoryId, branch, remediationIds }: Selected): Promise<void> {
-    const { requests } = await this.log.read(fixQueue, repositoryId);
-    const requestIds = requests.filter((it) => isFollowed(it) && concerns(it, remediationIds)).map(({ id }) => id);
-    await Promise.all([
-      this.commands.send(RefreshBranch, { repositoryId, branch }),
-      requestIds.length > 0 && this.commands.send(FollowPullRequests, { repositoryId, requestIds }),
-    ]);
-    if (requests.length > 0) await this.queues.exhaust(repositoryId, { type: 'Progress' });
   }
 
   private async ask(input: FixNowInput, { id, actor }: CommandContext): Promise<{ runId: string }> {

@@ -24,21 +24,23 @@ import { deriveId } from '../ids.js';
 import { type Gate, holdOf, objectionToBuilding } from './gate.js';
 import { levelOf } from './policy.js';
 import { objectionToStarting, scopeRequested } from './scoping.js';
-import { type Case, classOf, type Setback } from './state.js';
+import { type Case, classOf, phaseOf, type Setback } from './state.js';
 
 type Started = ScopeRequested | BuildRequested | BuildRetried;
 
 const SUTURE = create(RequesterSchema, { kind: 'service', name: 'cases' });
 
-/** By hand. A case with no brief is scoped first, and meets the gate again with what that tells. */
+/** By hand. A case with no brief is scoped first, and meets the gate again with what that tells. One that is built is made anew. */
 export function askForBuild(
   state: Case,
   gate: Gate,
   asked: { readonly requester: Requester; readonly hold?: boolean },
   nowMs: number,
 ): (BuildAsked | Started)[] | Refusal {
-  const objection = objectionToStarting(state) ?? objectionToBuilding(state, gate);
+  const isRemake = phaseOf(state) === 'proposed' && state.pullRequest?.stage === FixStage.OPEN;
+  const objection = (isRemake ? undefined : objectionToStarting(state)) ?? objectionToBuilding(state, gate);
   if (objection) return objection;
+  if (isRemake) return [create(BuildRetriedSchema, { requester: asked.requester })];
   if (state.brief && !state.scoping) return [buildRequested(state, asked.requester, asked.hold)];
   return [create(BuildAskedSchema, asked), ...(state.scoping ? [] : [scopeRequested(state, asked.requester, nowMs)])];
 }
@@ -86,10 +88,10 @@ export function proceed(state: Case, step: 'scope' | 'build', gate: Gate, nowMs:
 
 /** A run retries its own four checks. CI speaks only later, and of a person's push Suture makes nothing anew. */
 function dueRetryOf({ build, pullRequest, checked, merge }: Case): BuildRetried | undefined {
-  if (!build || build.running || build.retried || build.attempts >= CASE_ATTEMPTS || merge) return undefined;
+  if (!build || build.running || build.retries.some(({ failure }) => failure) || build.attempts >= CASE_ATTEMPTS || merge) return undefined;
   if (pullRequest?.stage !== FixStage.OPEN || pullRequest.ci?.status !== CheckStatus.FAIL) return undefined;
   return checked?.head === pullRequest.head && !pullRequest.touched
-    ? create(BuildRetriedSchema, { failure: pullRequest.ci.summary })
+    ? create(BuildRetriedSchema, { failure: pullRequest.ci.summary, requester: build.requested.requester })
     : undefined;
 }
 
@@ -100,4 +102,12 @@ export function setBack({ kind, step, code, message }: Setback): CaseSetBack {
 function buildRequested({ id, revision }: Case, requester: Requester, hold: boolean | undefined): BuildRequested {
   const requestId = deriveId('fix-request', id, revision);
   return create(BuildRequestedSchema, { requestId, requester, hold, unattended: isUnattended({ requester }) });
+}
+
+/** Why the case no longer wants what one of its builds made, if it does not. */
+export function whyDropped({ build, merge, ended, rejections }: Case, requestId: string): string | undefined {
+  if (build?.requested.requestId !== requestId) {
+    return rejections.length > 0 ? 'Its fix was rejected.' : 'Its case has given up this build.';
+  }
+  return ended && !merge ? 'Its case was closed.' : undefined;
 }

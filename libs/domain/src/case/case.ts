@@ -40,6 +40,7 @@ export const CASE_CHANGED = 'CASE_CHANGED';
 
 type Change =
   | { readonly type: 'Edit'; readonly change: Parameters<typeof edit>[1] }
+  | { readonly type: 'Join'; readonly report: CaseReport }
   | { readonly type: 'Scope' }
   | ({ readonly type: 'TakeBrief' } & Scoped)
   | { readonly type: 'Build'; readonly gate: Gate; readonly hold?: boolean }
@@ -109,6 +110,8 @@ function decideOn(state: Case, command: Change, context: DecisionContext): CaseE
   switch (command.type) {
     case 'Edit':
       return edit(state, command.change);
+    case 'Join':
+      return join(state, command.report, nowMs);
     case 'Scope':
       return objectionToStarting(state) ?? (state.scoping ? [] : [scopeRequested(state, requesterOf(actor), nowMs)]);
     case 'TakeBrief':
@@ -156,13 +159,13 @@ function changeBy(event: Exclude<CaseEvent, CaseOpened>, state: Case): Partial<C
     case 'suture.case.v1.BuildAsked':
       return { ...goesOn, buildAsked: event };
     case 'suture.case.v1.BuildRequested': {
-      const begun = { requested: event, running: true, awaitsApproval: false, attempts: 0 };
+      const begun = { requested: event, running: true, awaitsApproval: false, attempts: 0, retries: [] };
       return { ...goesOn, ...UNBUILT, build: begun, fixRequestId: event.requestId };
     }
     case 'suture.case.v1.BuildMoved':
       return { build: build && { ...build, running: event.running, awaitsApproval: event.awaitsApproval } };
     case 'suture.case.v1.BuildRetried':
-      return { ...goesOn, build: build && { ...build, running: true, retried: event } };
+      return { ...goesOn, build: build && { ...build, running: true, retries: [...build.retries, event] } };
     case 'suture.case.v1.CasePullRequestSeen':
       return afterSighting(state, event);
     case 'suture.case.v1.CaseChecked':

@@ -49,7 +49,7 @@ export function afterSighting({ pullRequest: before, setback }: Case, pullReques
 export function afterVerdict({ build, checked: before }: Case, checked: CaseChecked): Partial<Case> {
   // A run that only checks a head leaves the fix the work of whoever made it.
   const byAgent = checked.attempts > 0 ? checked.byAgent : (before?.byAgent ?? false);
-  const attempts = Math.max(build?.attempts ?? 0, checked.attempts + (build?.retried ? 1 : 0));
+  const attempts = (build?.attempts ?? 0) + (checked.runId === before?.runId ? 0 : checked.attempts);
   return { checked: { ...checked, byAgent }, build: build && { ...build, attempts } };
 }
 

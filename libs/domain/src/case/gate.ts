@@ -1,5 +1,6 @@
+import { type Budget, dayOf, standingOfBudget } from '../budget.js';
 import { type Refusal, refuse } from '../decider.js';
-import { type CasePolicy, isAtLeast, levelOf, rulesIn } from './policy.js';
+import { capIn, type CasePolicy, isAtLeast, levelOf, rulesIn } from './policy.js';
 import { type Case, classOf, type HoldReason } from './state.js';
 
 /** How policy stands for one case at one moment. */
@@ -7,6 +8,19 @@ export interface Gate {
   readonly policy: CasePolicy;
   /** The day's cap in the case's repository, and what is left of it. */
   readonly cap: { readonly day: string; readonly limitUsd: number; readonly leftUsd: number };
+}
+
+export function gateIn(
+  repositoryId: string,
+  { policy, dailyBudgetUsd, today }: { policy: CasePolicy; dailyBudgetUsd: number; today: Budget },
+  nowMs: number,
+): Gate {
+  const limitUsd = capIn(policy, repositoryId, dailyBudgetUsd);
+  const leftUsd = Math.min(
+    dailyBudgetUsd - standingOfBudget(today, nowMs).spentUsd,
+    limitUsd - standingOfBudget(today, nowMs, repositoryId).spentUsd,
+  );
+  return { policy, cap: { day: dayOf(nowMs), limitUsd, leftUsd } };
 }
 
 /** Why policy keeps the case from its build. It is the same whoever asks. */

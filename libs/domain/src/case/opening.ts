@@ -7,8 +7,9 @@ import {
   CaseRepeatedSchema,
   create,
 } from '#events';
+import { type BacklogState, openFindings } from '../backlog-state.js';
 import { type Refusal, refuse } from '../decider.js';
-import { FINDING_KINDS, type Severity, severityNamed } from '../finding.js';
+import { FINDING_KINDS, SEVERITIES, type Severity, severityNamed } from '../finding.js';
 import { deriveId } from '../ids.js';
 import { worseOf } from './policy.js';
 import { type Case, CASE_ENDED, CASE_SOURCES, objectionToChanging } from './state.js';
@@ -36,6 +37,33 @@ export function caseIdOf(subject: string, generation: number): string {
   return deriveId('case', subject, generation);
 }
 
+/** Reports of one subject are repeats. A key counts within one repository, so that nobody joins a case out of their reach. */
+export function subjectOf(report: CaseReport, key?: string): string {
+  const { source, remediationId, repositoryId = '', title, ticket, environment = '', service = '' } = report;
+  if (remediationId) return remediationId;
+  const named = key || (source === 'ticket' ? ticket : undefined);
+  return JSON.stringify([source, repositoryId, ...(named ? [named] : [title, environment, service])]).toLowerCase();
+}
+
+/** Undefined if the remediation has no open finding. */
+export function reportOfFindings(backlog: BacklogState, remediationId: string): CaseReport | undefined {
+  const findings = openFindings(backlog).filter((it) => it.remediationId === remediationId);
+  const [worst] = findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  if (!worst) return undefined;
+  const { rule, file, line, severity, kind, package: used } = worst;
+  const title = used ? `${rule} in ${used.name} ${used.version} (${file})` : `${rule} at ${file}:${line}`;
+  return {
+    source: 'finding',
+    repositoryId: backlog.repositoryId,
+    branch: backlog.branch,
+    title: title.slice(0, MAX_CASE_TITLE_CHARACTERS).toWellFormed(),
+    severity,
+    remediationId,
+    findingIds: findings.map(({ findingId }) => findingId),
+    findingKind: kind,
+  };
+}
+
 export function opened(caseId: string, report: CaseReport, atMs: number): CaseOpened {
   const findingIds = (report.findingIds ?? []).slice(0, MAX_FINDINGS);
   return create(CaseOpenedSchema, { ...report, caseId, findingIds, atMs });
@@ -43,7 +71,8 @@ export function opened(caseId: string, report: CaseReport, atMs: number): CaseOp
 
 export function join(state: Case, report: CaseReport, atMs: number): CaseRepeated[] | Refusal {
   const { occurrence = '' } = report;
-  const severity = worseOf(state.severity, report.severity);
+  // An advisory's severity can also fall.
+  const severity = state.source === 'finding' ? report.severity : worseOf(state.severity, report.severity);
   const findingIds = [...new Set(report.findingIds).difference(new Set(state.findingIds))].slice(
     0,
     MAX_FINDINGS - state.findingIds.length,

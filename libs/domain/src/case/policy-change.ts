@@ -43,7 +43,7 @@ interface NarrowingChange {
 type Command =
   | { readonly type: 'Configure'; readonly change: CasePolicyChange }
   /** What is left out stays as it is, and null takes a value away. */
-  | ({ readonly type: 'Narrow' } & NarrowingChange)
+  | { readonly type: 'Narrow'; readonly change: NarrowingChange }
   | { readonly type: 'Switch'; readonly on: boolean }
   | ({ readonly type: 'Drop'; readonly fixClass: FixClass } & Pick<ClassDropped, 'caseId' | 'cause' | 'causeId'>);
 
@@ -58,7 +58,7 @@ export const casePolicy: Decider<CasePolicy, Command, CasePolicyEvent> = {
       case 'Configure':
         return configure(state, command.change);
       case 'Narrow':
-        return narrow(state, command);
+        return narrow(state, command.change);
       case 'Switch':
         return command.on === (state.autoRemediation?.on ?? false)
           ? []

@@ -54,7 +54,8 @@ export interface Build {
   readonly awaitsApproval: boolean;
   /** Over all of its runs. */
   readonly attempts: number;
-  readonly retried?: BuildRetried;
+  /** Each time that its pull request was to be made anew, oldest first. */
+  readonly retries: readonly BuildRetried[];
 }
 
 export interface Case {

@@ -12,6 +12,7 @@ import { History } from './0020-history.js';
 import { RunFilters } from './0023-run-filters.js';
 import { Windows } from './0047-windows.js';
 import { Prevention } from './0048-prevention.js';
+import { Cases } from './0030-cases.js';
 import { Firings } from './0017-firings.js';
 import { CodeOwners } from './0018-code-owners.js';
 import { ApprovalKinds } from './0042-approval-kinds.js';
@@ -35,4 +36,5 @@ export const MIGRATIONS = [
   { name: '0042-approval-kinds', class: ApprovalKinds },
   { name: '0047-windows', class: Windows },
   { name: '0048-prevention', class: Prevention },
+  { name: '0030-cases', class: Cases },
 ];

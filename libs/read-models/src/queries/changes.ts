@@ -27,6 +27,7 @@ const PLACES = {
   window: inItsRepository('recovery_window'),
   lesson: inItsRepository('lesson'),
   recurrence: inItsRepository('recurrence'),
+  case: inItsRepository('case_file'),
   memory: inItsRepository('memory'),
   'fix-request': inItsRepository('fix_request'),
   'audit-entry': `select id::text, array[]::text[] as "repositoryIds" from audit_entry where id in (?)`,

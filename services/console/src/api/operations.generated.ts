@@ -12,6 +12,8 @@ export type ChangeKind =
   | 'AUDIT_ENTRY'
   | 'BATCH'
   | 'BUDGET'
+  | 'CASE'
+  | 'CASE_POLICY'
   /** The Snyk connection. */
   | 'CONNECTION'
   | 'COVERAGE'

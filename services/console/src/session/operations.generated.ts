@@ -42,7 +42,7 @@ export type Permission =
   | 'SEE_OPERATIONS'
   /** Start and cancel scans and fixes, and link and create tickets. */
   | 'START_FIXES'
-  /** Reserved to owners. No operation needs it yet. */
+  /** Press the switch that lets fixes merge alone. Reserved to owners. */
   | 'SWITCH_AUTO_REMEDIATION';
 
 export type MeQueryVariables = Exact<{ [key: string]: never }>;

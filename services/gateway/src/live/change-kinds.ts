@@ -21,6 +21,8 @@ const INBOXES = SERVICES.map((service) => `${service}-inbox` as const);
 const KINDS = {
   run: anyone(rows('run', ({ runId }) => runId)),
   approval: anyone(from(['approval'], rows('approval', ownId))),
+  case: anyone(from(['case'], rows('case', ownId))),
+  'case-policy': anyone(from(['case-policy'], wholeInstall)),
   finding: anyone(from(['branch'], inNamedRepository), ofType('ExploitationChanged', wholeInstall), ...TEAM_CHANGES),
   coverage: anyone(from(['branch', 'branch-head'], inNamedRepository), from(['feed'], wholeInstall)),
   'fix-request': anyone(from(REQUESTS, rows('fix-request', requestId))),

@@ -1,0 +1,65 @@
+import { type Case, type CasePolicy, FIX_CLASSES, levelOf, SEVERITIES } from '#domain';
+import type { Reader } from '../queries.js';
+import { CaseTable } from '../tables/cases.js';
+
+// These name candidates for the service that decides, and so read past every scope.
+type Anywhere = Pick<Reader, 'em'>;
+
+const PAGE = 500;
+
+export interface Remediation {
+  readonly repositoryId: string;
+  readonly branch: string;
+  readonly remediationId: string;
+}
+
+/** The most urgent with a fix, in a repository that has room. What a case has dealt with opens no other. */
+export async function remediationToOpen({ em }: Anywhere, policy: CasePolicy): Promise<Remediation | undefined> {
+  const [first] = await em.execute<Remediation[]>(
+    `select repository_id as "repositoryId", branch, remediation_id as "remediationId" from finding
+      where tracked and status = 'open' and fixable and severity_rank <= ?
+        and repository_id not in (select repository_id from case_file
+          where settled_at is null and unattended group by 1 having count(*) >= ?)
+        and not exists (select from case_file known where known.remediation_id = finding.remediation_id
+          and (known.settled_at is null or known.settled_at >= finding.opened_at))
+      order by rank limit 1`,
+    [SEVERITIES.indexOf(policy.minimumSeverity), policy.maxOpening],
+  );
+  return first;
+}
+
+/** The worst first, and of those the oldest. */
+export async function casesReadyFor(
+  { em }: Anywhere,
+  step: 'scope' | 'build',
+  policy: CasePolicy,
+  limit: number,
+): Promise<string[]> {
+  const built = FIX_CLASSES.filter((each) => step === 'scope' || ['build', 'auto'].includes(levelOf(policy, each)));
+  const rows = await em.find(
+    CaseTable,
+    { nextStep: step, $or: [{ fixClass: null }, { fixClass: { $in: built } }] },
+    { fields: ['id'], orderBy: { severityRank: 'asc', sequence: 'asc' }, limit },
+  );
+  return rows.map(({ id }) => id);
+}
+
+export async function unsettledCasesOf({ em }: Anywhere, remediationIds: readonly string[]): Promise<string[]> {
+  const rows = await em.find(CaseTable, { remediationId: { $in: remediationIds }, settledAt: null }, { fields: ['id'] });
+  return rows.map(({ id }) => id);
+}
+
+/** All that are neither merged nor ended, a page at a time. */
+export async function* unsettledCases({ em }: Anywhere): AsyncGenerator<Case[]> {
+  for (let after = 0; ; ) {
+    const rows = await em.find(
+      CaseTable,
+      { settledAt: null, sequence: { $gt: after } },
+      { fields: ['sequence', 'state'], orderBy: { sequence: 'asc' }, limit: PAGE },
+    );
+    const last = rows.at(-1);
+    if (!last) return;
+    yield rows.map(({ state }) => state);
+    after = last.sequence;
+  }
+}

@@ -1,0 +1,102 @@
+import { Injectable } from '@nestjs/common';
+import {
+  type Actor,
+  authorise,
+  budget,
+  budgetIdOf,
+  type Case,
+  CASE_CHANGED,
+  CASE_ENDED,
+  type CaseChange,
+  caseFile,
+  caseIdOf,
+  type CaseReport,
+  dayOf,
+  type Gate,
+  gateIn,
+  type Permission,
+  readCasePolicy,
+  readOrganisation,
+  Refusal,
+  unknownCase,
+} from '#domain';
+import { present } from '#events';
+import { Clock, Log } from '#log';
+
+export interface Decided {
+  readonly state: Case;
+  readonly sequence: number;
+}
+
+@Injectable()
+export class CaseFiles {
+  constructor(
+    private readonly log: Log,
+    private readonly clock: Clock,
+  ) {}
+
+  /** The case, if the actor has that permission in its repository. */
+  async require(id: string, actor: Actor, permission: Permission): Promise<Case> {
+    const state = await this.log.read(caseFile, id);
+    if (!state) throw unknownCase();
+    const objection = authorise(actor, permission, state.repositoryId || null);
+    if (objection) throw objection;
+    return state;
+  }
+
+  async decide(id: string, change: CaseChange): Promise<Decided> {
+    const { state, sequence } = await this.log.execute(caseFile, id, change);
+    return { state: present(state), sequence };
+  }
+
+  /** Makes the change that `choose` finds due in the case as it stands. One that has ended takes none. */
+  async change(
+    id: string,
+    choose: (state: Case) => CaseChange | undefined | Promise<CaseChange | undefined>,
+  ): Promise<void> {
+    const state = await this.log.read(caseFile, id);
+    const change = state && !state.ended ? await choose(state) : undefined;
+    if (!change) return;
+    await this.decide(id, { ...change, revision: state?.revision }).catch((error: unknown) => {
+      if (error instanceof Refusal && error.code === CASE_CHANGED) return this.change(id, choose);
+      throw error;
+    });
+  }
+
+  /** Joins the subject's open case, or opens its next. */
+  async open(subject: string, report: CaseReport): Promise<Decided> {
+    for (let generation = 1; ; generation++) {
+      const caseId = caseIdOf(subject, generation);
+      try {
+        const { state, sequence } = await this.log.execute(caseFile, caseId, { type: 'Open', caseId, report });
+        return { state: present(state), sequence };
+      } catch (error) {
+        if (!(error instanceof Refusal && error.code === CASE_ENDED)) throw error;
+      }
+    }
+  }
+
+  /** That of the subject's first case which is neither merged nor ended, whether it has opened or not. */
+  async unsettledIdOf(subject: string): Promise<string> {
+    for (let generation = 1; ; generation++) {
+      const id = caseIdOf(subject, generation);
+      const state = await this.log.read(caseFile, id);
+      if (!(state?.merge ?? state?.ended)) return id;
+    }
+  }
+
+  /** How policy stands now, in any repository. */
+  async gates(): Promise<(place: Pick<Case, 'repositoryId'>) => Gate> {
+    const nowMs = this.clock.nowMs();
+    const [policy, { dailyBudgetUsd }, today] = await Promise.all([
+      readCasePolicy(this.log),
+      readOrganisation(this.log),
+      this.log.read(budget, budgetIdOf(dayOf(nowMs))),
+    ]);
+    return ({ repositoryId }) => gateIn(repositoryId, { policy, dailyBudgetUsd, today }, nowMs);
+  }
+
+  async gateOf(state: Case): Promise<Gate> {
+    return (await this.gates())(state);
+  }
+}
