@@ -25,3 +25,4 @@ export { startModel } from './model/simulator.js';
 export { claudeCodeFolder } from './model/claude-code.js';
 export { startJira } from './trackers/jira.js';
 export { startLinear } from './trackers/linear.js';
+export { hasKubernetes, type Kubernetes, startKubernetes } from './kubernetes.js';

@@ -14,14 +14,14 @@ export function say(words: string): void {
 }
 
 /** The path of a program from conda-forge that is one file. It is installed on first use. */
-export async function condaProgram(name: string, version: string): Promise<string> {
+export async function condaProgram(name: string, version: string, packageName = name): Promise<string> {
   const program = join(PROGRAMS_DIR, `${name}@${version}`, name);
   if (existsSync(program)) return program;
   await mkdir(dirname(program), { recursive: true });
   const staging = await mkdtemp(`${dirname(program)}.`);
   try {
     const prefix = join(staging, 'prefix');
-    await install(name, version, prefix, '--no-deps');
+    await install(packageName, version, prefix, '--no-deps');
     await rename(join(prefix, 'bin', name), program);
   } finally {
     await rm(staging, { recursive: true, force: true });
