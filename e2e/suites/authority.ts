@@ -7,6 +7,7 @@ const ADMINISTRATORS = [...OWNER, 'administrator'];
 const CONNECTORS = [...ADMINISTRATORS, 'engineer'];
 const OPERATORS = [...CONNECTORS, 'read-only-administrator'];
 const FIXERS = [...ADMINISTRATORS, 'organisation-contributor', 'team-contributor'];
+const PROPOSERS = [...FIXERS, 'engineer'];
 
 const ID = `id: "${'0'.repeat(20)}"`;
 const WINDOW_ID = `windowId: "${'0'.repeat(20)}"`;
@@ -18,6 +19,9 @@ const IDS = `ids: ["${'0'.repeat(20)}"]`;
  */
 const TABLE = {
   query: {
+    action: [EVERYONE, ID],
+    actionCatalog: [EVERYONE],
+    actions: [EVERYONE],
     advisories: [EVERYONE],
     approval: [EVERYONE, ID],
     approvals: [EVERYONE],
@@ -77,6 +81,7 @@ const TABLE = {
     repositories: [EVERYONE],
     repository: [EVERYONE, ID],
     run: [EVERYONE, ID],
+    runners: [OPERATORS],
     runs: [EVERYONE],
     snykConnection: [OPERATORS],
     teams: [EVERYONE],
@@ -96,10 +101,12 @@ const TABLE = {
     addMember: [OWNER, 'input: { name: "", role: OWNER }'],
     addMemory: [ADMINISTRATORS, 'input: { title: "", description: "", content: "" }'],
     addNotificationChannel: [CONNECTORS, 'input: { name: "", kind: SLACK, url: "" }'],
+    addRunner: [CONNECTORS, 'name: ""'],
     addTeam: [ADMINISTRATORS, 'input: { name: "" }'],
     addWorkflow: [ADMINISTRATORS, 'input: { name: "" }'],
     applySettings: [ADMINISTRATORS, 'input: { yaml: "" }'],
     buildCase: [FIXERS, ID],
+    cancelAction: [PROPOSERS, ID],
     cancelBatch: [FIXERS, ID],
     cancelRun: [FIXERS, ID],
     checkReleases: [FIXERS, 'input: { repositoryId: "none" }'],
@@ -117,6 +124,8 @@ const TABLE = {
     createSignInLink: [EVERYONE],
     createTicket: [FIXERS, IDS],
     createToken: [EVERYONE, 'input: { role: VIEWER, lifetimeSeconds: 0 }'],
+    defineAction: [CONNECTORS, 'input: { runnerId: "none", name: "", command: "" }'],
+    deleteAction: [CONNECTORS, `runnerId: "${'0'.repeat(20)}", name: ""`],
     deleteCommentTrigger: [ADMINISTRATORS, ID],
     deleteMemory: [ADMINISTRATORS, ID],
     deleteNotificationChannel: [CONNECTORS, ID],
@@ -143,6 +152,7 @@ const TABLE = {
     linkTicket: [FIXERS, `${IDS}, key: "NONE-1"`],
     mapGroup: [OWNER, 'input: { group: "", role: OWNER }'],
     openWindow: [ADMINISTRATORS, 'input: { caseId: "none" }'],
+    proposeAction: [PROPOSERS, 'input: { caseId: "none", runnerId: "none", name: "" }'],
     proposeLessons: [ADMINISTRATORS, 'input: { repositoryId: "none" }'],
     recordDeployment: [[...FIXERS, 'engineer'], 'input: { repositoryId: "none", commit: "" }'],
     recordRollback: [ADMINISTRATORS, `input: { ${WINDOW_ID}, digest: "", reason: "" }`],
@@ -153,15 +163,19 @@ const TABLE = {
     redeliverNotification: [CONNECTORS, ID],
     refreshFeeds: [ADMINISTRATORS, 'input: { repositoryId: "none" }'],
     removeMember: [OWNER, 'input: { member: "none" }'],
+    renewRunner: [CONNECTORS, ID],
     replayMessage: [ADMINISTRATORS, ID],
     rerun: [FIXERS, ID],
     restoreFindings: [ADMINISTRATORS, IDS],
+    revokeRunner: [CONNECTORS, ID],
     revokeToken: [EVERYONE, ID],
     rotateNotificationSecret: [CONNECTORS, ID],
     saveProbe: [ADMINISTRATORS, 'input: { name: "", kind: HTTP, url: "" }'],
     scopeCase: [FIXERS, ID],
+    settleAction: [ADMINISTRATORS, 'input: { id: "none", succeeded: true, note: "" }'],
     startBatch: [FIXERS, `previewId: "${'0'.repeat(64)}"`],
     startRun: [FIXERS, 'input: { repositoryId: "none", goal: SCAN }'],
+    suggestAction: [PROPOSERS, `caseId: "${'0'.repeat(20)}"`],
     switchAutoRemediation: [OWNER, 'on: false'],
     testConnection: [CONNECTORS, 'input: { kind: REGISTRY }'],
     testNotificationChannel: [CONNECTORS, ID],

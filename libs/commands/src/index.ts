@@ -1,5 +1,7 @@
 import 'reflect-metadata';
 import type { CommandType } from '#log';
+import { ACTION_COMMANDS } from './action-commands.js';
+import { RUNNER_COMMANDS } from './runner-commands.js';
 import { DismissFindings, RestoreFindings } from './backlog-commands.js';
 import { GrantApproval, DiscardApproval } from './approval-commands.js';
 import {
@@ -53,6 +55,8 @@ import { CASE_POLICY_COMMANDS } from './case-policy-commands.js';
 import { WORKFLOW_COMMANDS } from './workflow-commands.js';
 
 export * from './brief-commands.js';
+export * from './action-commands.js';
+export * from './runner-commands.js';
 export * from './description-commands.js';
 export * from './backlog-commands.js';
 export * from './approval-commands.js';
@@ -123,6 +127,8 @@ export const COMMANDS: readonly CommandType[] = [
   ...CASE_POLICY_COMMANDS,
   GrantApproval,
   DiscardApproval,
+  ...RUNNER_COMMANDS,
+  ...ACTION_COMMANDS,
   InspectRepository,
   RefreshBranch,
   OpenMirror,

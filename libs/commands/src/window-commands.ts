@@ -118,7 +118,7 @@ export const OpenWindow: CommandType<OpenWindowInput, Changed> = {
   name: 'OpenWindow',
   input: OpenWindowInput,
   owner: 'recovery',
-  senders: ['gateway'],
+  senders: ['gateway', 'actions'],
   authority: { permission: 'approve', repositoryOf: () => null, orUnattended: true },
 };
 

@@ -49,6 +49,7 @@ export interface Approval {
   readonly status: ApprovalStatus;
   readonly warned: boolean;
   readonly grant?: ApprovalGranted;
+  readonly discard?: ApprovalDiscarded;
 }
 
 export type ApprovalSubject = Pick<ApprovalOpened, 'kind' | 'targetId' | 'digest'> &
@@ -68,7 +69,6 @@ export type ApprovalCommand =
 export type ApprovalEvent = ApprovalOpened | ApprovalExpiring | ApprovalOutcome | ApprovalVoided;
 
 const ENDINGS = {
-  'suture.approval.v1.ApprovalDiscarded': 'discarded',
   'suture.approval.v1.ApprovalExpired': 'expired',
   'suture.approval.v1.ApprovalVoided': 'cancelled',
 } as const;
@@ -99,6 +99,8 @@ export const approval: Decider<Approval | undefined, ApprovalCommand, ApprovalEv
     }
     if (!state) return state;
     if (event.$typeName === 'suture.approval.v1.ApprovalGranted') return { ...state, status: 'approved', grant: event };
+    if (event.$typeName === 'suture.approval.v1.ApprovalDiscarded')
+      return { ...state, status: 'discarded', discard: event };
     return event.$typeName === 'suture.approval.v1.ApprovalExpiring'
       ? { ...state, warned: true }
       : { ...state, status: ENDINGS[event.$typeName] };

@@ -1,4 +1,7 @@
 import type { DescMessage } from '@bufbuild/protobuf';
+import { file_suture_action_v1_action } from './generated/suture/action/v1/action_pb.js';
+import { file_suture_runner_v1_runner } from './generated/suture/runner/v1/runner_pb.js';
+import { file_suture_suggestion_v1_suggestion } from './generated/suture/suggestion/v1/suggestion_pb.js';
 import { file_suture_advisory_v1_advisory } from './generated/suture/advisory/v1/advisory_pb.js';
 import { file_suture_branch_head_v1_branch_head } from './generated/suture/branch_head/v1/branch_head_pb.js';
 import { file_suture_approval_v1_approval } from './generated/suture/approval/v1/approval_pb.js';
@@ -99,6 +102,9 @@ export const eventSchemas: ReadonlyMap<string, DescMessage> = new Map(
     file_suture_recurrence_v1_recurrence,
     file_suture_lesson_v1_lesson,
     file_suture_lesson_proposal_v1_lesson_proposal,
+    file_suture_runner_v1_runner,
+    file_suture_suggestion_v1_suggestion,
+    file_suture_action_v1_action,
     file_suture_channels_v1_channels,
     file_suture_outbox_v1_outbox,
     file_suture_notification_v1_notification,

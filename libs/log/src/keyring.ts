@@ -42,6 +42,11 @@ export class Keyring {
     return createSecretKey(Buffer.from(hkdfSync('sha256', material, '', purpose, 32)));
   }
 
+  /** As PEM, for a program outside the bus that checks that service's signatures. */
+  publicKeyOf(signer: string): string | undefined {
+    return this.publicKeys.get(signer)?.key.export({ type: 'spki', format: 'pem' }).toString();
+  }
+
   knows(signer: string): boolean {
     return this.publicKeys.has(signer);
   }

@@ -20,6 +20,7 @@ const BLOB_WRITERS: readonly Service[] = [
   'forges',
   'triggers',
   'approvals',
+  'actions',
   'backlog',
   'cases',
   'memories',

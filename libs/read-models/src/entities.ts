@@ -13,6 +13,7 @@ import { OrganisationTable } from './tables/organisation.js';
 import { PublicPageTable } from './tables/public-pages.js';
 import { FINDING_TABLES } from './tables/findings.js';
 import { CASE_TABLES } from './tables/cases.js';
+import { ActionTable, SuggestionTable } from './tables/actions.js';
 import { FEED_TABLES } from './tables/feeds.js';
 
 export const CheckpointTable = defineEntity({
@@ -194,6 +195,8 @@ export const TABLES: EntitySchema[] = [
   TeamTable,
   CodeOwnerTable,
   ApprovalTable,
+  ActionTable,
+  SuggestionTable,
 ];
 
 export type RepositoryRow = InferEntity<typeof RepositoryTable>;

@@ -5,6 +5,7 @@ import type { Batch } from '#log';
 import { auditProjection } from './audit/projection.js';
 import { CheckpointTable, TABLES } from './entities.js';
 import { FindingWrites } from './finding-writes.js';
+import { actionProjections } from './projections/actions.js';
 import { backlogProjections } from './projections/backlog.js';
 import { approvalProjections } from './projections/approvals.js';
 import { caseProjections } from './projections/cases.js';
@@ -49,6 +50,7 @@ const PROJECTIONS = [
   ...exploitationProjections,
   ...enteredAdvisoryProjections,
   ...inventoryProjections,
+  ...actionProjections,
   ...memoryProjections,
   ...windowProjections,
   ...preventionProjections,

@@ -22,6 +22,7 @@ import {
 import { type Page, paged, type PageRequest, timeIn } from './paging.js';
 import { newestFirst, whereOf } from './queries/fix-requests.js';
 
+export * from './queries/actions.js';
 export * from './queries/changes.js';
 export * from './queries/public-pages.js';
 export { guardRuns, lessons, recurrences } from './queries/prevention.js';

@@ -10,12 +10,14 @@ import { objectionToRepository, readOrganisation, readSettings } from '#domain';
 import { ApprovalKind } from '#events';
 import { Log, OnCommand, OnTimer } from '#log';
 import { Approvals, TICK } from './approvals.js';
+import { Seals } from './seals.js';
 
 @Controller()
 export class DecideApprovals {
   constructor(
     private readonly log: Log,
     private readonly approvals: Approvals,
+    private readonly seals: Seals,
   ) {}
 
   @OnCommand(GrantApproval)
@@ -27,7 +29,8 @@ export class DecideApprovals {
       if (objection) throw objection;
     }
     const { selfApproval } = await readOrganisation(this.log);
-    return this.approvals.decide(approvalId, { type: 'Grant', repositoryId, digest, selfApproval });
+    const seal = subject.kind === ApprovalKind.ACTION ? await this.seals.for(subject) : undefined;
+    return this.approvals.decide(approvalId, { type: 'Grant', repositoryId, digest, selfApproval, seal });
   }
 
   @OnCommand(DiscardApproval)

@@ -2,9 +2,11 @@ import { Module } from '@nestjs/common';
 import type { ServiceDefinition } from '#platform';
 import { Approvals } from './approvals.js';
 import { DecideApprovals } from './decide-approvals.js';
+import { HoldActions } from './hold-actions.js';
 import { HoldFixes } from './hold-fixes.js';
+import { Seals } from './seals.js';
 
-@Module({ controllers: [DecideApprovals, HoldFixes], providers: [Approvals] })
+@Module({ controllers: [DecideApprovals, HoldActions, HoldFixes], providers: [Approvals, Seals] })
 class ApprovalsModule {}
 
 export const approvals: ServiceDefinition = { name: 'approvals', module: ApprovalsModule, concurrency: 128 };

@@ -11,7 +11,7 @@ const PermissionEnum = wordEnum('Permission', ALL_PERMISSIONS, 'Something that a
   'manage-memories': 'Add, edit and delete memories.',
   approve: 'Approve or discard a held fix, a merge or an action.',
   'dismiss-findings': 'Dismiss and restore findings.',
-  'manage-connections': 'Connect Snyk, trackers and notification channels.',
+  'manage-connections': 'Connect Snyk, trackers, notification channels and runners.',
   'manage-members': 'Change members and mapped groups.',
   'switch-auto-remediation': 'Press the switch that lets fixes merge alone. Reserved to owners.',
 });

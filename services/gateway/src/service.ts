@@ -4,6 +4,10 @@ import { type MiddlewareConsumer, Module, type NestModule } from '@nestjs/common
 import { GraphQLModule } from '@nestjs/graphql';
 import type { Response } from 'express';
 import type { ServiceDefinition } from '#platform';
+import { ActionResolver } from './actions/actions.js';
+import { CaseActionResolver } from './actions/on-case.js';
+import { RunnerDoor } from './actions/runner-door.js';
+import { RunnerResolver } from './actions/runners.js';
 import { ApprovalResolver, RunApprovalResolver } from './approvals.js';
 import { AdvisoryResolver } from './advisories.js';
 import { AuditResolver } from './audit.js';
@@ -98,6 +102,9 @@ export const RESOLVERS = [
   FixResolver,
   TurnResolver,
   TemplatePreviewResolver,
+  RunnerResolver,
+  ActionResolver,
+  CaseActionResolver,
   MemoryResolver,
   WindowResolver,
   TimelineResolver,
@@ -149,7 +156,7 @@ export const RESOLVERS = [
       }),
     }),
   ],
-  controllers: [ConsolePages, McpEndpoint, Patches, PublicPages, SignInPages],
+  controllers: [ConsolePages, McpEndpoint, Patches, PublicPages, RunnerDoor, SignInPages],
   providers: [
     ...RESOLVERS,
     Callers,
@@ -174,5 +181,5 @@ class GatewayModule implements NestModule {
 export const gateway: ServiceDefinition = {
   name: 'gateway',
   module: GatewayModule,
-  paths: [...CONSOLE_PATHS, '/graphql', '/mcp', '/auth/*', '/patch', '/fixes/*'],
+  paths: [...CONSOLE_PATHS, '/graphql', '/mcp', '/auth/*', '/patch', '/fixes/*', '/runner/*'],
 };

@@ -1,7 +1,6 @@
-import type { SourceFinding } from '#domain';
+import { MIN_SECRET_LENGTH, type SourceFinding } from '#domain';
 import type { Tree } from '#workspace';
 import { linesOf, MAX_LINE_LENGTH } from './file-tools.js';
-import { MIN_SECRET_LENGTH } from './scrub.js';
 
 /** A credential, a password or a key that is written in the source. */
 const HARD_CODED = /^CWE-(798|259|321)$/;

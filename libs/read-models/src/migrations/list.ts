@@ -16,6 +16,7 @@ import { Cases } from './0030-cases.js';
 import { Firings } from './0017-firings.js';
 import { CodeOwners } from './0018-code-owners.js';
 import { ApprovalKinds } from './0042-approval-kinds.js';
+import { Actions } from './0055-actions.js';
 
 /** In order. The names are stored in the database, so they never change. */
 export const MIGRATIONS = [
@@ -37,4 +38,5 @@ export const MIGRATIONS = [
   { name: '0047-windows', class: Windows },
   { name: '0048-prevention', class: Prevention },
   { name: '0030-cases', class: Cases },
+  { name: '0055-actions', class: Actions },
 ];

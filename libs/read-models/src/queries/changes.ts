@@ -22,6 +22,7 @@ const inItsRepository = (table: string): string =>
   `select id, array_remove(array[repository_id], null) as "repositoryIds" from "${table}" where id in (?)`;
 
 const PLACES = {
+  action: inItsRepository('action'),
   run: inItsRepository('run'),
   approval: inItsRepository('approval'),
   window: inItsRepository('recovery_window'),

@@ -7,6 +7,7 @@ type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
 /** What to read again. `FINDING` stands for remediations and tickets too, and `RUN` for fixes. More may be added. */
 export type ChangeKind =
+  | 'ACTION'
   | 'ADVISORY'
   | 'APPROVAL'
   | 'AUDIT_ENTRY'
@@ -37,6 +38,7 @@ export type ChangeKind =
   | 'RELEASE'
   | 'REPOSITORY'
   | 'RUN'
+  | 'RUNNER'
   | 'TOKEN'
   | 'TRACKER'
   | 'WINDOW'

@@ -30,7 +30,7 @@ export type Permission =
   | 'CHANGE_SETTINGS'
   /** Dismiss and restore findings. */
   | 'DISMISS_FINDINGS'
-  /** Connect Snyk, trackers and notification channels. */
+  /** Connect Snyk, trackers, notification channels and runners. */
   | 'MANAGE_CONNECTIONS'
   /** Change members and mapped groups. */
   | 'MANAGE_MEMBERS'

@@ -28,6 +28,8 @@ const KINDS = {
   'fix-request': anyone(from(REQUESTS, rows('fix-request', requestId))),
   batch: anyone(from(['batch'], rows('batch', ownId)), from(REQUESTS, rows('batch-of-fix-request', requestId))),
   repository: anyone(from(['repository'], repositories), ofType('OrganisationConfigured', wholeInstall)),
+  action: anyone(from(['action'], rows('action', ownId))),
+  runner: anyone(from(['runner'], wholeInstall)),
   memory: anyone(from(['memory-scope'], rows('memory', memoryId))),
   window: anyone(from(['window', 'probe-hour'], rows('window', windowId))),
   lesson: anyone(from(['lesson'], rows('lesson', ownId))),
