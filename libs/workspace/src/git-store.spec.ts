@@ -86,6 +86,16 @@ describe('reading', () => {
     origin.git('apply', join(root, 'fix.diff'));
     for (const { path, content } of patch) expect(readFileSync(join(origin.dir, path), 'utf8')).toBe(content);
   });
+
+  it('shows no entry of a lockfile as replaced when many are added around it', async () => {
+    const named = (prefix) => Array.from({ length: 50 }, (_name, at) => `${prefix}-${at}`);
+    const entryOf = (name) => [name, { integrity: name, dependencies: { tslib: '^2' }, engines: { node: '>=14' } }];
+    const lockfile = (...prefixes) => JSON.stringify(Object.fromEntries(prefixes.flatMap(named).map(entryOf)), null, 2);
+    const commit = origin.commit({ 'lock.json': lockfile('b', 'd') });
+    await store.ensure(from(remote), [commit]);
+    const change = { path: 'lock.json', beforeHash: sha256(lockfile('b', 'd')), content: lockfile('a', 'b', 'c', 'd') };
+    expect((await store.diff(commit, [change])).match(/^-.*/gm)).toEqual(['--- a/lock.json']);
+  });
 });
 
 describe('ensure', () => {

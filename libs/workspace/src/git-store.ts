@@ -111,7 +111,8 @@ export class GitStore {
   diff(commit: string, patch: Patch): Promise<string> {
     return withScratch(this.gitDir, {}, async (scratch) => {
       const tree = await writePatchedTree(scratch, commitId(commit), patch);
-      const diff = await git(scratch, ['diff-tree', '--patch', '--binary', commit, tree]);
+      // Git's default gives up on a large change among lines that repeat, and shows a lockfile's kept entries as replaced.
+      const diff = await git(scratch, ['diff-tree', '--patch', '--binary', '--patience', commit, tree]);
       return diff && `${diff}\n`;
     });
   }
