@@ -17,6 +17,8 @@ export interface AgentTask {
   readonly prompt: string;
   /** All that the agent can do. They are run one at a time, in the order in which the model called them. */
   readonly tools: readonly AgentTool[];
+  /** In place of `MAX_OUTPUT_TOKENS`. Claude Code, and a server that is only compatible with OpenAI, do not heed it. */
+  readonly maxOutputTokens?: number;
   /** Called before each turn. It throws when the run has reached a cap, and that error ends the task. */
   readonly beginTurn: () => Promise<void>;
   /** Called after each turn that was begun, one that failed or was aborted too. */

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Controller } from '@nestjs/common';
-import { agentFor, modelChoiceFrom, ModelUnavailable } from '#agents';
+import { agentFor, greet, modelChoiceFrom, ModelUnavailable } from '#agents';
 import { TestModel, TestRegistry, type TestRegistryInput } from '#commands';
 import { listReleases, MAIN_SOURCE, NO_RELEASES } from '#dependencies';
 import type { Tried } from '#domain';
@@ -13,23 +13,15 @@ const ANSWER_WITHIN_MS = 25_000;
 
 @Controller()
 export class TestConnections {
-  /** It belongs to no run, so nothing meters it. With no tools, it is one turn. */
+  /** It belongs to no run, so nothing meters it. */
   @OnCommand(TestModel)
   async model(): Promise<Tried[]> {
     const model = modelChoiceFrom(process.env);
     if (!model) return [{ name: 'Model', status: 'did-not-run', summary: 'SUTURE_MODEL is not set.' }];
     const { name } = model;
     const signal = AbortSignal.timeout(ANSWER_WITHIN_MS);
-    const nothing = (): Promise<void> => Promise.resolve();
     try {
-      await agentFor(model, process.env).agent({
-        instructions: 'This tests a connection.',
-        prompt: 'Answer with the word OK.',
-        tools: [],
-        beginTurn: nothing,
-        endTurn: nothing,
-        signal,
-      });
+      await greet(agentFor(model, process.env).agent, signal);
       return [{ name, status: 'pass', summary: 'It answered.' }];
     } catch (error) {
       if (signal.aborted) return [{ name, status: 'fail', summary: 'It did not answer in time.' }];

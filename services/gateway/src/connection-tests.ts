@@ -9,7 +9,7 @@ const KINDS = ['forges', 'model', 'registry', 'snyk'] as const;
 
 const ConnectionKind = wordEnum('ConnectionKind', KINDS, 'Something outside that Suture calls.', {
   forges: 'Lists the repositories of each forge that has credentials.',
-  model: 'Makes one short call, which the provider bills and no budget counts.',
+  model: 'Makes one call of a few words, which the provider bills and no budget counts.',
   registry: "Asks for a package's releases, past the cache.",
   snyk: 'Checks the stored token.',
 });

@@ -14,7 +14,7 @@ globalThis.AI_SDK_LOG_WARNINGS = false;
 
 export function aiSdkAgent(model: ModelChoice, endpoint: Endpoint): Agent {
   return (task) => {
-    const settings = languageModel(model, endpoint);
+    const settings = languageModel(model, endpoint, task.maxOutputTokens);
     const turns = new Turns(task);
     const messages: ModelMessage[] = [{ role: 'user', content: task.prompt.toWellFormed() }];
     return turns.during(async () => {
