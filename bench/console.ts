@@ -1,39 +1,95 @@
+import { join } from 'node:path';
 import type { Page } from 'playwright-core';
-import { chromiumProgram, launchChromium } from '#testing';
+import { chromiumProgram, GitRepository, launchChromium, User, withLeavingPackages } from '#testing';
 import { Client, type Connection } from '../cli/src/remote/client.js';
 import { signInLink } from '../cli/src/remote/sign-in-link.js';
 import { medianOf } from './median.js';
 import { ROOT, run } from './programs.js';
 import { table } from './report.js';
+import { startSuture } from './start-suture.js';
 
 const TIMES = 7;
+const TOKEN = 'benchmark';
 
-/** When the rows of a list that is not loading have been painted, by the page's own clock. */
-const paintedWith = (text: string): string => `new Promise((done) => {
-  const look = () => !document.querySelector('[aria-busy=true]') && document.querySelector('tbody tr')?.textContent.includes('${text}')
+/** When that has been painted, by the page's own clock. */
+const painted = (condition: string): string => `new Promise((done) => {
+  const look = () => !document.querySelector('[aria-busy=true]') && ${condition}
     ? setTimeout(() => done(performance.now())) : requestAnimationFrame(look);
   look();
 })`;
+const paintedWith = (text: string): string =>
+  painted(`document.querySelector('tbody tr')?.textContent.includes('${text}')`);
 
-/** Times the findings list in Chromium, from the load or the click until its rows are on screen. */
+/** The longest wait between two frames while the diff is scrolled from its top to its end. */
+const SCROLL = `(async () => {
+  const diff = document.querySelector('[aria-label=Diff]');
+  let longestMs = 0;
+  for (let step = 1, atMs = performance.now(); step <= 50; step++, atMs = performance.now()) {
+    diff.scrollTo(0, (diff.scrollHeight * step) / 50);
+    await new Promise(requestAnimationFrame);
+    longestMs = Math.max(longestMs, performance.now() - atMs);
+  }
+  return longestMs;
+})()`;
+
+/** Times the findings list and Home in Chromium, from the load or the click until they are on screen. */
 export async function benchConsole(connection: Connection): Promise<string> {
-  await run([process.execPath, 'scripts/build-console.js'], ROOT);
-  await using browser = await launchChromium(await chromiumProgram());
-  const page = await browser.newPage({ baseURL: connection.url });
-  await page.goto((await signInLink(new Client(connection))).url);
-  await page.waitForURL(`${connection.url}/`);
-
-  const [loads, filters]: [number[], number[]] = [[], []];
+  await using cleanUp = new AsyncDisposableStack();
+  const page = await signedIn(connection, cleanUp);
+  const [loads, filters, homes]: [number[], number[], number[]] = [[], [], []];
   for (let count = 0; count < TIMES; count++) {
     await page.goto('/findings', { waitUntil: 'commit' });
     loads.push(await page.evaluate<number>(paintedWith('Critical')));
     filters.push(await filterMs(page));
   }
+  for (let count = 0; count < TIMES; count++) {
+    await page.goto('/', { waitUntil: 'commit' });
+    homes.push(await page.evaluate<number>(painted("document.querySelector('.recharts-bar-rectangle')")));
+  }
   return table([
     ['In Chromium', 'Median (ms)'],
-    ['Loading the page, with its assets cached', medianOf(loads)],
+    ['Loading the list, with its assets cached', medianOf(loads)],
     ['Filtering by severity', medianOf(filters)],
+    ['Loading Home, with its chart and figures', medianOf(homes)],
   ]);
+}
+
+/** Times the page of a real held fix whose lockfile loses 20,000 lines. */
+export async function benchDiff(): Promise<string> {
+  await using cleanUp = new AsyncDisposableStack();
+  const user = cleanUp.adopt(await User.start(), (it) => it.stop());
+  const files = withLeavingPackages(await user.files(['merge']), 'merge', 4000);
+  const project = GitRepository.create(files, user.folder().dir);
+  const env = { ...user.env, SUTURE_DATA: join(user.home, 'data'), SUTURE_ADMIN_TOKEN: TOKEN };
+  const url = await startSuture(env, cleanUp);
+  const suture = async <Row>(...args: string[]): Promise<Row> =>
+    JSON.parse((await user.suture(project, [...args, '--format', 'json'], env)).stdout) as Row;
+  await suture('repo', 'add', project.dir);
+  let finding: { id: string } | undefined;
+  while (!finding) [finding] = await suture<{ id: string }[]>('findings', 'list');
+  const held = await suture<{ id: string }>('findings', 'fix', finding.id, '--hold');
+
+  const page = await signedIn({ url, token: TOKEN }, cleanUp);
+  const [loads, frames]: [number[], number[]] = [[], []];
+  for (let count = 0; count < TIMES; count++) {
+    await page.goto(`/runs/${held.id}`, { waitUntil: 'commit' });
+    loads.push(await page.evaluate<number>(painted("document.querySelector('[data-kind=removed]')")));
+    frames.push(await page.evaluate<number>(SCROLL));
+  }
+  return table([
+    [`In Chromium, ${await page.getByText(/^−[\d,]+$/).textContent()} lines`, 'Median (ms)'],
+    ['Loading the run, with its diff', medianOf(loads)],
+    ['The longest frame while scrolling through it', medianOf(frames)],
+  ]);
+}
+
+async function signedIn(connection: Connection, cleanUp: AsyncDisposableStack): Promise<Page> {
+  await run([process.execPath, 'scripts/build-console.js'], ROOT);
+  const browser = cleanUp.use(await launchChromium(await chromiumProgram()));
+  const page = await browser.newPage({ baseURL: connection.url });
+  await page.goto((await signInLink(new Client(connection))).url);
+  await page.waitForURL(`${connection.url}/`);
+  return page;
 }
 
 async function filterMs(page: Page): Promise<number> {

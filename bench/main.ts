@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { program } from 'commander';
 import { startAuditService } from './audit-service.js';
 import { benchBulkFix } from './bulk-fix.js';
+import { benchDiff } from './console.js';
 import { OsvScanner } from './judge.js';
 import { benchLists } from './lists.js';
 import { MANAGERS } from './managers.js';
@@ -15,7 +16,7 @@ import { reportOn, table } from './report.js';
 import { benchRules } from './rules.js';
 import { scale } from './scaling.js';
 
-const PARTS = ['scaling', 'peers', 'pull-requests', 'lists', 'advisory', 'bulk'];
+const PARTS = ['scaling', 'peers', 'pull-requests', 'lists', 'diff', 'advisory', 'bulk'];
 
 program
   .name('npm run bench --')
@@ -73,6 +74,7 @@ try {
   if (options.parts.includes('pull-requests'))
     process.stdout.write(`${await benchPullRequests(threeSizesOf(projects), setting)}\n\n`);
   if (options.parts.includes('lists')) process.stdout.write(`${await benchLists(scratch)}\n\n`);
+  if (options.parts.includes('diff')) process.stdout.write(`## A long diff\n\n${await benchDiff()}\n\n`);
   if (options.parts.includes('advisory'))
     process.stdout.write(`${await benchNewAdvisory(projects, { ...options, scratch, advisories, keep })}\n\n`);
   if (options.parts.includes('bulk')) process.stdout.write(`${await benchBulkFix(projects, setting)}\n\n`);

@@ -1,16 +1,24 @@
 import { readFileSync } from 'node:fs';
-import { describeInBrowser, expectAccessible, visit } from '../fixtures/browser.js';
+import { withLeavingPackages } from '#testing';
+import { describeInBrowser, expectAccessible, newPage, visit } from '../fixtures/browser.js';
 import { connected, tested } from '../fixtures/fixes.js';
 
 const HOSTILE = '<img src=x onerror=alert(1)>';
+const PANELS = {
+  Findings: 'GHSA-merge',
+  Transcript: 'No agent has worked',
+  Memories: 'No agent was given',
+  Events: 'VerdictReached',
+};
 const button = (within, name) => within.getByRole('button', { name, exact: true });
 const link = (page, name) => page.getByRole('link', { name }).first();
 
 export function describeConsoleFixing(getWorld) {
   describeInBrowser('fixing in the console', () => {
-    it('lets a contributor find and fix a finding, and says what their role may not do', async () => {
+    it('lets a contributor find and fix a finding, draws only what is in view of its long diff, and says what their role may not do', async () => {
       const world = getWorld();
-      const repository = await connected(world, await tested(world, ['merge', 'parser']));
+      const files = withLeavingPackages(await tested(world, ['merge', 'parser']), 'merge', 4000);
+      const repository = await connected(world, files);
       const page = await visit(world, `/findings?repository=${repository.id}`, {
         as: await world.as('organisation-contributor'),
       });
@@ -36,12 +44,25 @@ export function describeConsoleFixing(getWorld) {
       expect(await page.getByLabel('Hold it for approval').isDisabled()).toBe(true);
       await button(page, 'Start the fix').click();
       await page.getByText('Ready for review').waitFor();
-      await page
-        .getByRole('group', { name: 'Diff' })
-        .getByText(/^\+ +"version": "1.0.1"/)
-        .waitFor();
-      await expectAccessible(page);
       expect(await repository.locked(1, 'merge')).toBe('1.0.1');
+      const diff = page.getByRole('group', { name: 'Diff' });
+      await diff.getByText(/^\+ +"version": "1.0.1"/).waitFor();
+      await page.getByText(/^−20,0\d\d$/).waitFor();
+      await expectAccessible(page);
+      await diff.evaluate((scroller) => scroller.scrollTo(0, scroller.scrollHeight));
+      await diff.getByText('node_modules/leaving-3999').waitFor();
+      expect(await diff.locator('[data-kind]').count()).toBeLessThan(150);
+
+      for (const [name, text] of Object.entries(PANELS)) {
+        await page.getByRole('tab', { name }).click();
+        await page.getByRole('tabpanel').getByText(text).first().waitFor();
+      }
+      await expectAccessible(page);
+
+      const outsider = await newPage(world, { phone: true });
+      await outsider.goto(/http[^(]+\/fixes\/\w+/.exec(repository.forge.listPullRequests()[0].body)[0]);
+      await outsider.getByText('CVE-2020-1').waitFor();
+      await expectAccessible(outsider);
     }, 120_000);
 
     it('fixes in bulk with a hold, approves from a phone, and keeps a hostile name as text', async () => {
@@ -60,10 +81,13 @@ export function describeConsoleFixing(getWorld) {
 
       const phone = await visit(world, `/approvals?repository=${repository.id}`, { phone: true });
       await phone.getByText(/\d+ days left/).waitFor();
+      await link(phone, /^Fix merge in /).waitFor();
       await expectAccessible(phone);
       await link(phone, 'Review').tap();
       await phone.getByRole('group', { name: 'Diff' }).getByText(`${HOSTILE}/package-lock.json`).waitFor();
       await expectAccessible(phone);
+      await phone.getByText('Would fix 1 finding').waitFor();
+      await phone.getByText('In the held fix').waitFor();
       await button(phone, 'Approve').tap();
       const shown = await phone.getByRole('dialog').locator('code').textContent();
       const [sent] = await Promise.all([

@@ -51,6 +51,28 @@ export function describeConsoleSettings(getWorld) {
       await expectAccessible(page);
     });
 
+    it('previews a template as Markdown, with no HTML and no image', async () => {
+      const page = await visit(getWorld(), '/settings/pull-requests');
+      await page
+        .getByLabel('Template')
+        .fill('## Why\n\n**Bold** <u>raw</u> ![logo](/logo.png) [go](mailto:a@b.example) <!-- hint -->');
+      const preview = page.getByRole('region', { name: 'Preview' });
+      await preview.getByRole('heading', { name: 'Why' }).waitFor();
+      await preview.getByText('Bold <u>raw</u> [Image: logo] go', { exact: true }).waitFor();
+      expect(await preview.locator('u, img, a:not([href^=http])').count()).toBe(0);
+    });
+
+    it('guides someone for whom nothing has been scanned, and says what is not there', async () => {
+      const world = getWorld();
+      await world.graphql('mutation { addTeam(input: { name: "Newcomers" }) { __typename } }');
+      const page = await visit(world, '/', { as: await world.as('team-contributor', { teams: ['Newcomers'] }) });
+      await page.getByText('Get your first verified fix').waitFor();
+      await expectAccessible(page);
+      await page.goto(`/runs/${'0'.repeat(20)}`);
+      await page.getByText('There is no such run').waitFor();
+      await expectAccessible(page);
+    });
+
     it('curates a memory', async () => {
       const world = getWorld();
       const { id, forge } = await world.repository({ 'README.md': 'Hello' });

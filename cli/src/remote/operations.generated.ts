@@ -432,7 +432,7 @@ export type ConnectTrackerInput = {
 export type ConnectionKind =
   /** Lists the repositories of each forge that has credentials. */
   | 'FORGES'
-  /** Makes one short call, which the provider bills and no budget counts. */
+  /** Makes one call of a few words, which the provider bills and no budget counts. */
   | 'MODEL'
   /** Asks for a package's releases, past the cache. */
   | 'REGISTRY'
@@ -1904,6 +1904,7 @@ export type FixNowMutation = {
         endedAt: string | null;
         findingCount: number;
         fixedCount: number;
+        verifiedCount: number;
         iterations: number;
         traceId: string | null;
         repository: { id: string; name: string };
@@ -1939,6 +1940,7 @@ export type RerunMutation = {
         endedAt: string | null;
         findingCount: number;
         fixedCount: number;
+        verifiedCount: number;
         iterations: number;
         traceId: string | null;
         repository: { id: string; name: string };
@@ -4184,6 +4186,7 @@ export type RunFieldsFragment = {
   endedAt: string | null;
   findingCount: number;
   fixedCount: number;
+  verifiedCount: number;
   iterations: number;
   traceId: string | null;
   repository: { id: string; name: string };
@@ -4220,6 +4223,7 @@ export type RunsQuery = {
       endedAt: string | null;
       findingCount: number;
       fixedCount: number;
+      verifiedCount: number;
       iterations: number;
       traceId: string | null;
       repository: { id: string; name: string };
@@ -4254,6 +4258,7 @@ export type RunQuery = {
     endedAt: string | null;
     findingCount: number;
     fixedCount: number;
+    verifiedCount: number;
     iterations: number;
     traceId: string | null;
     repository: { id: string; name: string };
@@ -4289,6 +4294,7 @@ export type RunDetailQuery = {
     endedAt: string | null;
     findingCount: number;
     fixedCount: number;
+    verifiedCount: number;
     iterations: number;
     traceId: string | null;
     findings: Array<{
@@ -4404,6 +4410,7 @@ export type StartRunMutation = {
         endedAt: string | null;
         findingCount: number;
         fixedCount: number;
+        verifiedCount: number;
         iterations: number;
         traceId: string | null;
         repository: { id: string; name: string };
@@ -4438,6 +4445,7 @@ export type CancelRunMutation = {
         endedAt: string | null;
         findingCount: number;
         fixedCount: number;
+        verifiedCount: number;
         iterations: number;
         traceId: string | null;
         repository: { id: string; name: string };
@@ -5732,6 +5740,7 @@ export const RunFieldsFragmentDoc = new TypedDocumentString(
   endedAt
   findingCount
   fixedCount
+  verifiedCount
   iterations
   scanners {
     name
@@ -6600,6 +6609,7 @@ export const FixNowDocument = new TypedDocumentString(`
   endedAt
   findingCount
   fixedCount
+  verifiedCount
   iterations
   scanners {
     name
@@ -6648,6 +6658,7 @@ export const RerunDocument = new TypedDocumentString(`
   endedAt
   findingCount
   fixedCount
+  verifiedCount
   iterations
   scanners {
     name
@@ -8982,6 +8993,7 @@ export const RunsDocument = new TypedDocumentString(`
   endedAt
   findingCount
   fixedCount
+  verifiedCount
   iterations
   scanners {
     name
@@ -9025,6 +9037,7 @@ export const RunDocument = new TypedDocumentString(`
   endedAt
   findingCount
   fixedCount
+  verifiedCount
   iterations
   scanners {
     name
@@ -9146,6 +9159,7 @@ fragment RunFields on Run {
   endedAt
   findingCount
   fixedCount
+  verifiedCount
   iterations
   scanners {
     name
@@ -9219,6 +9233,7 @@ export const StartRunDocument = new TypedDocumentString(`
   endedAt
   findingCount
   fixedCount
+  verifiedCount
   iterations
   scanners {
     name
@@ -9267,6 +9282,7 @@ export const CancelRunDocument = new TypedDocumentString(`
   endedAt
   findingCount
   fixedCount
+  verifiedCount
   iterations
   scanners {
     name

@@ -30,8 +30,10 @@ export const RUN_COLUMNS: Columns<RunFieldsFragment> = {
   ON: ({ pullRequest, branch }) => (pullRequest ? `#${pullRequest}` : branch),
   GOAL: ({ goal }) => word(goal),
   STATUS: ({ status }) => word(status),
-  FIXED: ({ goal, status, fixedCount, findingCount }) =>
-    status === 'COMPLETED' && goal !== 'UNDO' ? `${fixedCount} of ${findingCount}` : '',
+  FIXED: ({ goal, status, fixedCount, verifiedCount, findingCount }) => {
+    if (status === 'AWAITING_APPROVAL') return `${verifiedCount} if approved`;
+    return status === 'COMPLETED' && goal !== 'UNDO' ? `${fixedCount} of ${findingCount}` : '';
+  },
   COST: ({ usage }) => (usage.turns > 0 ? `${usage.estimated ? '~' : ''}${dollars(usage.costUsd)}` : ''),
   STARTED: ({ startedAt }) => `${startedAt.slice(0, 19)}Z`,
 };

@@ -79,6 +79,8 @@ export const RunTable = defineEntity({
     diffBlob: p.text().nullable(),
     findingCount: p.integer(),
     fixedCount: p.integer(),
+    verifiedCount: p.integer(),
+    verifiedSubjects: p.json<readonly string[]>(),
     iterations: p.integer(),
     scanners: p.json<readonly ScannerUse[]>(),
     notScanned: p.json<readonly NotScanned[]>(),

@@ -131,3 +131,13 @@ export function lockedIn(lockfile: string, name: string): string | undefined {
   const { packages } = JSON.parse(lockfile) as { packages: Record<string, { version: string }> };
   return packages[`node_modules/${name}`]?.version;
 }
+
+/** Has the locked `name` need that many packages which its next release does not, so that its fix removes five lines for each. */
+export function withLeavingPackages(files: Files, name: string, count: number): Files {
+  const lockfile = JSON.parse(String(files['package-lock.json'])) as { packages: Record<string, object> };
+  const names = Array.from({ length: count }, (_name, at) => `leaving-${at}`);
+  const dependencies = Object.fromEntries(names.map((each) => [each, '1.0.0']));
+  lockfile.packages[`node_modules/${name}`] = { ...lockfile.packages[`node_modules/${name}`], dependencies };
+  for (const each of names) lockfile.packages[`node_modules/${each}`] = { version: '1.0.0', license: 'MIT' };
+  return { ...files, 'package-lock.json': JSON.stringify(lockfile, null, 2) };
+}

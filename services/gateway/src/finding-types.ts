@@ -81,6 +81,8 @@ abstract class Problem {
 @ObjectType({ implements: Problem, description: 'A finding as one run reported it.' })
 export class RunFinding extends Problem {
   @Field(() => ID) runId!: string;
+  @Field(() => Boolean, { description: "Whether the run's verified fix clears it, published or not." })
+  verified!: boolean;
 }
 
 @ObjectType({ description: 'Why a finding was set aside, and until when.' })

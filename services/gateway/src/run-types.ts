@@ -61,7 +61,14 @@ export class Run {
   @Field(() => Date, { nullable: true }) endedAt?: Date | null;
   @Field(() => String, { nullable: true }) traceId?: string | null;
   @Field(() => Int) findingCount!: number;
-  @Field(() => Int) fixedCount!: number;
+  @Field(() => Int, {
+    description: 'The findings that it published a fix for. None while that is held or only suggested.',
+  })
+  fixedCount!: number;
+  @Field(() => Int, { description: 'The findings that its verified fix clears, whether or not that was published.' })
+  verifiedCount!: number;
+  @Field(() => [String], { description: 'The packages and rules of those findings, by name.' })
+  verifiedSubjects!: readonly string[];
   @Field(() => Int, { description: 'How many attempts at a fix it made.' }) iterations!: number;
   @Field(() => [ScannerUse], { description: "Each scanner's part in it." }) scanners!: readonly ScannerUse[];
   @Field(() => [FileNote], { description: 'Files that were not examined, and so are not known to be clean.' })

@@ -13,6 +13,7 @@ import { RunFilters } from './0023-run-filters.js';
 import { Windows } from './0047-windows.js';
 import { Prevention } from './0048-prevention.js';
 import { Cases } from './0030-cases.js';
+import { VerifiedFixes } from './0027-verified-fixes.js';
 import { Firings } from './0017-firings.js';
 import { CodeOwners } from './0018-code-owners.js';
 import { ApprovalKinds } from './0042-approval-kinds.js';
@@ -32,6 +33,7 @@ export const MIGRATIONS = [
   { name: '0014-notifications', class: Notifications },
   { name: '0020-history', class: History },
   { name: '0023-run-filters', class: RunFilters },
+  { name: '0027-verified-fixes', class: VerifiedFixes },
   { name: '0017-firings', class: Firings },
   { name: '0018-code-owners', class: CodeOwners },
   { name: '0042-approval-kinds', class: ApprovalKinds },

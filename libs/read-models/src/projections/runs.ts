@@ -40,6 +40,8 @@ export const runProjections = [
       diffBlob: null,
       findingCount: 0,
       fixedCount: 0,
+      verifiedCount: 0,
+      verifiedSubjects: [],
       iterations: 0,
       scanners: [],
       notScanned: [],
@@ -66,12 +68,16 @@ async function putWithResult(run: RunRow, resultBlob: string, { rows, blobs }: P
   if (!result) return rows.put(RunTable, resultBlob ? { ...run, notScanned: [RESULT_LOST] } : run);
 
   const { findings, scanners, notScanned, warnings, advisories } = result;
+  const claims = new Set(result.fix?.claims);
+  const verified = findings.filter(({ id }) => claims.has(id));
   rows.put(RunTable, {
     ...run,
     resultBlob,
     diffBlob: result.fix?.diffBlob ?? null,
     findingCount: findings.length,
     fixedCount: findings.filter(({ outcome }) => outcome === 'fixed').length,
+    verifiedCount: verified.length,
+    verifiedSubjects: [...new Set(verified.map(({ package: found, rule }) => found?.name ?? rule))].sort(),
     iterations: result.attempts,
     scanners,
     notScanned,

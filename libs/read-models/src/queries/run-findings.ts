@@ -7,13 +7,15 @@ interface RunFinding
   /** The same in every run on one branch or pull request. */
   readonly id: string;
   readonly runId: string;
+  readonly verified: boolean;
 }
 
 /** Worst first. No table holds them, as every scheduled scan would add a branch's findings to it again. */
 export async function findingsOf(blobs: Blobs, run: RunRow): Promise<RunFinding[]> {
   const { id: runId, repositoryId, branch, pullRequest, resultBlob } = run;
   if (!resultBlob) return [];
-  const { findings } = await getJson<RunResult>(blobs, resultBlob);
+  const { findings, fix } = await getJson<RunResult>(blobs, resultBlob);
+  const claims = new Set(fix?.claims);
   return findings
     .map((finding) => ({
       ...columnsOf(finding),
@@ -23,6 +25,7 @@ export async function findingsOf(blobs: Blobs, run: RunRow): Promise<RunFinding[
       branch,
       outcome: finding.outcome,
       reason: finding.reason,
+      verified: claims.has(finding.id),
     }))
     .sort(
       (a, b) => a.severityRank - b.severityRank || compare(a.file, b.file) || a.line - b.line || compare(a.id, b.id),

@@ -4,7 +4,7 @@ import { hasCode } from './request.js';
 
 declare module '@tanstack/react-query' {
   interface Register {
-    queryMeta: { readonly on: readonly ChangeKind[] };
+    queryMeta: { readonly on: readonly ChangeKind[]; readonly costly?: boolean };
   }
 }
 
@@ -42,5 +42,7 @@ export async function refresh(kinds: ReadonlySet<ChangeKind> = new Set(['EVERYTH
   await Promise.allSettled(
     queries.flatMap(({ promise, state }) => (promise && state.fetchStatus === 'fetching' ? [promise] : [])),
   );
-  await cache.invalidateQueries({ predicate: (query) => queries.includes(query) });
+  // A costly one is only marked, and `useRead` reads it again in its own time.
+  await cache.invalidateQueries({ predicate: (query) => queries.includes(query), refetchType: 'none' });
+  await cache.refetchQueries({ predicate: (query) => queries.includes(query) && !query.meta?.costly, type: 'active' });
 }

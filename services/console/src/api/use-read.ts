@@ -2,6 +2,8 @@ import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import type { ChangeKind } from './operations.generated.js';
 import { type Operation, request } from './request.js';
 
+const COSTLY_AFTER_MS = 10_000;
+
 export interface ReadOptions {
   /** The changes after which it is read again. With none, it is read each time that it comes on screen. */
   readonly on: readonly ChangeKind[];
@@ -15,12 +17,21 @@ export type Read<Result> = UseQueryResult<Result>;
 export function useRead<Result, Variables>(
   operation: Operation<Result, Variables>,
   variables: NoInfer<Variables>,
-  { on, enabled, keepPrevious }: ReadOptions,
+  {
+    on,
+    enabled,
+    keepPrevious,
+    costly,
+  }: ReadOptions & {
+    /** For a read of the whole backlog. It follows a change after some seconds, and so once for a burst of them. */
+    readonly costly?: boolean;
+  },
 ): Read<Result> {
   return useQuery({
     queryKey: [operation.toString(), variables],
     queryFn: ({ signal }) => request(operation, variables, signal),
-    meta: { on },
+    meta: { on, costly },
+    refetchInterval: ({ state }) => Boolean(costly && state.isInvalidated) && COSTLY_AFTER_MS,
     enabled,
     gcTime: on.length === 0 ? 0 : undefined,
     placeholderData: keepPrevious ? (previous) => previous : undefined,

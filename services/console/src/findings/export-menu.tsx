@@ -3,14 +3,8 @@ import { notifications } from '@mantine/notifications';
 import { useMutation } from '@tanstack/react-query';
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { request } from '../api/request.js';
-import { download } from '../ui/download.js';
-import {
-  ExportFindingsDocument,
-  type ExportFindingsQuery,
-  type ExportFormat,
-  type FindingFilter,
-} from './operations.generated.js';
+import { downloadPieces } from '../ui/download.js';
+import { ExportFindingsDocument, type FindingFilter } from './operations.generated.js';
 
 const FORMATS = [
   { format: 'CSV', label: 'CSV', use: 'For a spreadsheet', file: 'findings.csv' },
@@ -20,7 +14,8 @@ const FORMATS = [
 
 export function ExportMenu({ filter }: { readonly filter: FindingFilter }): ReactNode {
   const { mutate, isPending } = useMutation({
-    mutationFn: ({ format, file }: (typeof FORMATS)[number]) => save(file, format, filter),
+    mutationFn: ({ format, file }: (typeof FORMATS)[number]) =>
+      downloadPieces(file, ExportFindingsDocument, { format, filter }),
     onError: ({ message }) =>
       notifications.show({ color: 'red', title: 'Nothing was exported', message, autoClose: false }),
   });
@@ -43,18 +38,4 @@ export function ExportMenu({ filter }: { readonly filter: FindingFilter }): Reac
       </Menu.Dropdown>
     </Menu>
   );
-}
-
-async function save(file: string, format: ExportFormat, filter: FindingFilter): Promise<void> {
-  const pieces: string[] = [];
-  for (let after: string | null = null; ;) {
-    const { exportFindings: piece }: ExportFindingsQuery = await request(ExportFindingsDocument, {
-      format,
-      filter,
-      after,
-    });
-    pieces.push(piece.text);
-    if (!piece.pageInfo.hasNextPage) return download(file, pieces, piece.mediaType);
-    after = piece.pageInfo.endCursor;
-  }
 }

@@ -1,9 +1,11 @@
-import { Button, Chip, Group, Menu, NativeSelect, Pill, Popover, SimpleGrid } from '@mantine/core';
+import { Button, Chip, Menu, NativeSelect, Pill, Popover, SimpleGrid } from '@mantine/core';
 import { Check, ChevronDown, ListFilter, Search } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { RepositorySelect } from '../ui/repository-select.js';
+import { FilterRow } from '../ui/filters.js';
+import { choicesOf } from '../ui/repositories-select.js';
 import { SearchField } from '../ui/search-field.js';
 import { SEVERITIES, SeverityLabel } from '../ui/status.js';
+import { useTeamNames } from '../ui/teams-select.js';
 import { useAddress } from '../ui/use-address.js';
 import { words } from '../ui/words.js';
 import { CHOICES, type Parameter, PARAMETERS } from './filter.js';
@@ -11,6 +13,7 @@ import { CHOICES, type Parameter, PARAMETERS } from './filter.js';
 const ALL = Object.keys(PARAMETERS) as Parameter[];
 const SWITCHES: readonly Parameter[] = ['kev', 'overdue', 'fixable'];
 const IN_SIGHT: readonly Parameter[] = ['search', 'repository', 'severity'];
+const SEARCH = { search: { placeholder: 'Title, package, file or CVE', leftSection: <Search size={15} /> } };
 const EITHER = ['', 'yes', 'no'];
 const LISTS: readonly (readonly [Parameter, readonly string[], string])[] = [
   ['status', ['', ...CHOICES.status.slice(1)], 'Open'],
@@ -25,26 +28,13 @@ const TEXTS: readonly Parameter[] = ['package', 'rule', 'branch', 'ticket'];
 export function FilterBar(): ReactNode {
   const [address, change] = useAddress();
   const valueOf = (name: Parameter): string => address.get(name) ?? '';
+  const teams = choicesOf(useTeamNames().data);
   const set = ALL.filter(valueOf);
   const others = set.filter(
     (name) => !IN_SIGHT.includes(name) && !(SWITCHES.includes(name) && valueOf(name) === 'yes'),
   );
   return (
-    <Group gap="xs" role="search" aria-label="Findings">
-      <SearchField
-        aria-label="Search"
-        placeholder="Title, package, file or CVE"
-        leftSection={<Search size={15} />}
-        flex="1 1 13rem"
-        value={valueOf('search')}
-        onChange={(search) => change({ search })}
-      />
-      <RepositorySelect
-        aria-label="Repository"
-        flex="0 1 12rem"
-        value={address.get('repository')}
-        onChange={(repository) => change({ repository })}
-      />
+    <FilterRow label="Findings" texts={SEARCH}>
       <SeverityMenu
         chosen={valueOf('severity').toLowerCase().split(',').filter(Boolean)}
         choose={(all) => change({ severity: all.join(',') })}
@@ -66,6 +56,14 @@ export function FilterBar(): ReactNode {
                 onChange={({ target }) => change({ [name]: target.value })}
               />
             ))}
+            {teams.length > 0 && (
+              <NativeSelect
+                label={PARAMETERS.team}
+                data={[{ value: '', label: 'Any' }, ...teams]}
+                value={valueOf('team')}
+                onChange={({ target }) => change({ team: target.value })}
+              />
+            )}
             {TEXTS.map((name) => (
               <SearchField
                 key={name}
@@ -106,7 +104,7 @@ export function FilterBar(): ReactNode {
           }}
           onRemove={() => change({ [name]: null })}
         >
-          {PARAMETERS[name]}: {valueOf(name)}
+          {PARAMETERS[name]}: {teams.find(({ value }) => value === valueOf(name))?.label ?? valueOf(name)}
         </Pill>
       ))}
       {set.length > 0 && (
@@ -119,7 +117,7 @@ export function FilterBar(): ReactNode {
           Clear
         </Button>
       )}
-    </Group>
+    </FilterRow>
   );
 }
 

@@ -4,6 +4,7 @@ import type { FindingFilter } from './operations.generated.js';
 export const PARAMETERS = {
   search: 'Search',
   repository: 'Repository',
+  team: 'Team',
   severity: 'Severity',
   status: 'Status',
   kev: 'Known exploited',
@@ -53,6 +54,7 @@ export function filterIn(address: URLSearchParams): FindingFilter | Error {
   const filter: FindingFilter = {
     search: text('search'),
     repositoryId: text('repository'),
+    teamIds: text('team')?.split(','),
     severities: text('severity')
       ?.split(',')
       .flatMap((each) => among('severity', CHOICES.severity, each) ?? []),

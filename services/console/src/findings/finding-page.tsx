@@ -1,13 +1,13 @@
 import { Group, Paper, Stack, Text } from '@mantine/core';
-import { SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
 import { usePages } from '../api/use-pages.js';
 import { useRead } from '../api/use-read.js';
 import { Capped } from '../ui/capped.js';
 import { Outside, To } from '../ui/links.js';
+import { NoSuch } from '../ui/no-such.js';
 import { Facts, Page, Section, WithAside } from '../ui/page.js';
-import { Empty, Loaded } from '../ui/states.js';
+import { Loaded } from '../ui/states.js';
 import { SeverityLabel } from '../ui/status.js';
 import { PagedTable } from '../ui/table.js';
 import { Time } from '../ui/time.js';
@@ -27,15 +27,7 @@ export function Component(): ReactNode {
   return (
     <Loaded read={useRead(FindingDocument, { id }, { on: ['FINDING'] })}>
       {({ finding }) =>
-        finding ? (
-          <FindingPage key={finding.id} finding={finding} />
-        ) : (
-          <Page title="Finding" parent={PARENT}>
-            <Empty icon={SearchX} title="There is no such finding">
-              Or it is outside your teams' repositories.
-            </Empty>
-          </Page>
-        )
+        finding ? <FindingPage key={finding.id} finding={finding} /> : <NoSuch thing="finding" parent={PARENT} />
       }
     </Loaded>
   );
@@ -120,6 +112,13 @@ function Details({ of: finding }: { readonly of: Finding }): ReactNode {
         of={{
           Repository: <To to={`/findings?repository=${finding.repositoryId}`}>{finding.repository.name}</To>,
           Branch: finding.branch,
+          'Goes to':
+            finding.teams.length > 0 &&
+            finding.teams.map(({ id, name }) => (
+              <div key={id}>
+                <To to={`/findings?team=${id}`}>{name}</To>
+              </div>
+            )),
           File: `${finding.file}:${line}${endLine && endLine > line ? `–${endLine}` : ''}`,
           [found ? 'Advisory' : 'Rule']: <Outside href={finding.url}>{rule}</Outside>,
           'Also known as': finding.aliases.join(', '),

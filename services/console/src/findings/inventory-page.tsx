@@ -1,10 +1,9 @@
-import { Group, Text } from '@mantine/core';
+import { Text } from '@mantine/core';
 import { PackageSearch, Search } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { usePages } from '../api/use-pages.js';
+import { FilterRow } from '../ui/filters.js';
 import { Page } from '../ui/page.js';
-import { RepositorySelect } from '../ui/repository-select.js';
-import { SearchField } from '../ui/search-field.js';
 import { Empty } from '../ui/states.js';
 import { Status } from '../ui/status.js';
 import { PagedTable, RowLink } from '../ui/table.js';
@@ -15,8 +14,17 @@ import { CoverageGaps } from './coverage.js';
 import { Path } from './labels.js';
 import { InventoryDocument } from './operations.generated.js';
 
+const TEXTS = {
+  package: { placeholder: "A package's whole name", leftSection: <Search size={15} /> },
+  range: {
+    'aria-label': 'Versions',
+    placeholder: 'Versions, as >=1.2 <2',
+    flex: { base: '1 1 10rem', xs: '0 1 12rem' },
+  },
+};
+
 export function Component(): ReactNode {
-  const [address, change] = useAddress();
+  const [address] = useAddress();
   const [name, range, repositoryId] = [address.get('package') ?? '', address.get('range'), address.get('repository')];
   const pages = usePages(
     InventoryDocument,
@@ -25,29 +33,7 @@ export function Component(): ReactNode {
   );
   return (
     <Page title="Findings" tabs={findingTabs()}>
-      <Group gap="xs" role="search" aria-label="Inventory">
-        <SearchField
-          aria-label="Package"
-          placeholder="A package's whole name"
-          leftSection={<Search size={15} />}
-          flex="1 1 13rem"
-          value={name}
-          onChange={(value) => change({ package: value })}
-        />
-        <SearchField
-          aria-label="Versions"
-          placeholder="Versions, as >=1.2 <2"
-          flex="0 1 12rem"
-          value={range ?? ''}
-          onChange={(value) => change({ range: value })}
-        />
-        <RepositorySelect
-          aria-label="Repository"
-          flex="0 1 12rem"
-          value={repositoryId}
-          onChange={(repository) => change({ repository })}
-        />
-      </Group>
+      <FilterRow label="Inventory" texts={TEXTS} />
       <CoverageGaps repositoryId={repositoryId} />
       {name === '' ? (
         <Empty icon={PackageSearch} title="Who uses a package?">

@@ -336,6 +336,7 @@ export type FindingQuery = {
     outcome: Outcome;
     fixedIn: string | null;
     usage: Usage | null;
+    teams: Array<{ id: string; name: string }>;
     dismissal: { by: string; reason: string; expiresAt: string; notAffected: Justification | null } | null;
     package: { name: string; version: string } | null;
     blockedBy: Array<{ name: string; version: string | null; waitsFor: string }>;
@@ -395,7 +396,7 @@ export type ExportFindingsQueryVariables = Exact<{
 }>;
 
 export type ExportFindingsQuery = {
-  exportFindings: { text: string; mediaType: string; pageInfo: { hasNextPage: boolean; endCursor: string | null } };
+  piece: { text: string; mediaType: string; pageInfo: { hasNextPage: boolean; endCursor: string | null } };
 };
 
 export type TrackerChoicesQueryVariables = Exact<{ [key: string]: never }>;
@@ -685,6 +686,10 @@ export const FindingDocument = new TypedDocumentString(`
     tracked
     remediationId
     repositoryId
+    teams {
+      id
+      name
+    }
     dismissal {
       by
       reason
@@ -785,7 +790,7 @@ export const BatchPreviewDocument = new TypedDocumentString(`
     `) as unknown as TypedDocumentString<BatchPreviewQuery, BatchPreviewQueryVariables>;
 export const ExportFindingsDocument = new TypedDocumentString(`
     query ExportFindings($format: ExportFormat!, $filter: FindingFilter, $after: String) {
-  exportFindings(format: $format, filter: $filter, after: $after) {
+  piece: exportFindings(format: $format, filter: $filter, after: $after) {
     text
     mediaType
     pageInfo {

@@ -1,11 +1,12 @@
 import { Group, Text } from '@mantine/core';
-import { Ban, SearchX } from 'lucide-react';
+import { Ban } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
 import { useAction } from '../api/use-action.js';
 import { useRead } from '../api/use-read.js';
 import { Dialog, DialogButton } from '../ui/dialog.js';
 import { To } from '../ui/links.js';
+import { NoSuch } from '../ui/no-such.js';
 import { Page } from '../ui/page.js';
 import { Empty, Loaded, Notice } from '../ui/states.js';
 import { Status } from '../ui/status.js';
@@ -21,17 +22,7 @@ export function Component(): ReactNode {
   const { id = '' } = useParams();
   return (
     <Loaded read={useRead(BatchDocument, { id }, { on: ['BATCH'] })}>
-      {({ batch }) =>
-        batch ? (
-          <BatchPage batch={batch} />
-        ) : (
-          <Page title="Bulk fix" parent={PARENT}>
-            <Empty icon={SearchX} title="There is no such bulk fix">
-              Or it is outside your teams' repositories.
-            </Empty>
-          </Page>
-        )
-      }
+      {({ batch }) => (batch ? <BatchPage batch={batch} /> : <NoSuch thing="bulk fix" parent={PARENT} />)}
     </Loaded>
   );
 }

@@ -1,7 +1,8 @@
-import { Group, Text } from '@mantine/core';
+import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { usePages } from '../api/use-pages.js';
 import { Outside } from '../ui/links.js';
+import { Named } from '../ui/named.js';
 import { Badge, Status } from '../ui/status.js';
 import { type Column, PagedTable, RowLink } from '../ui/table.js';
 import { Time } from '../ui/time.js';
@@ -47,20 +48,11 @@ function Subject({
 }): ReactNode {
   const name = title?.replace(/^\[Suture\] /, '') ?? `Fix ${file}`;
   const detail = [repository.name, baseBranch, reason].filter(Boolean).join(' · ');
-  if (runId)
-    return (
-      <RowLink to={`/runs/${runId}`} detail={detail}>
-        {name}
-      </RowLink>
-    );
-  return (
-    <>
-      <Text size="sm" fw={550}>
-        {name}
-      </Text>
-      <Text size="xs" c="dimmed">
-        {detail}
-      </Text>
-    </>
+  return runId ? (
+    <RowLink to={`/runs/${runId}`} detail={detail}>
+      {name}
+    </RowLink>
+  ) : (
+    <Named detail={detail}>{name}</Named>
   );
 }

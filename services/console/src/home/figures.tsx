@@ -11,7 +11,11 @@ import { FixStatisticsDocument, HomeBudgetDocument } from './operations.generate
 const NONE = '–';
 
 export function Figures({ from }: { readonly from: string }): ReactNode {
-  const read = useRead(FixStatisticsDocument, { from }, { on: ['FINDING', 'FIX_REQUEST'], keepPrevious: true });
+  const read = useRead(
+    FixStatisticsDocument,
+    { from },
+    { on: ['FINDING', 'FIX_REQUEST'], keepPrevious: true, costly: true },
+  );
   return (
     <Section title="Fixing">
       <Loaded read={read} rows={3}>

@@ -14,7 +14,7 @@ const DAY = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', time
 const SERIES = SEVERITIES.map((severity) => ({ severity, name: severity.toLowerCase() as Lowercase<typeof severity> }));
 
 export function Trend({ from }: { readonly from: string }): ReactNode {
-  const read = useRead(TrendDocument, { from }, { on: ['FINDING', 'COVERAGE'], keepPrevious: true });
+  const read = useRead(TrendDocument, { from }, { on: ['FINDING', 'COVERAGE'], keepPrevious: true, costly: true });
   return (
     <Section title="Open findings" description="At the end of each day in UTC, on the branches that were tracked then.">
       <Loaded read={read} rows={6}>

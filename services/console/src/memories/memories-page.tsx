@@ -1,4 +1,4 @@
-import { Box, Group } from '@mantine/core';
+import { Box } from '@mantine/core';
 import { Brain, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAction } from '../api/use-action.js';
@@ -6,15 +6,15 @@ import { usePages } from '../api/use-pages.js';
 import { useRead } from '../api/use-read.js';
 import { ConfirmButton } from '../ui/confirm-button.js';
 import { DialogButton } from '../ui/dialog.js';
+import { FilterRow, useFilters } from '../ui/filters.js';
 import { Page } from '../ui/page.js';
-import { RepositorySelect, useRepositoryNames } from '../ui/repository-select.js';
+import { useRepositoryNames } from '../ui/repository-select.js';
 import { RowSwitch } from '../ui/row-switch.js';
 import { Empty, Notice, Problem } from '../ui/states.js';
 import { Badge } from '../ui/status.js';
 import { PagedTable, RowLink } from '../ui/table.js';
 import { Time } from '../ui/time.js';
 import { useAddress } from '../ui/use-address.js';
-import { chosenOf, WordSelect } from '../ui/word-select.js';
 import { words } from '../ui/words.js';
 import { MemoryDialog } from './memory-dialog.js';
 import {
@@ -25,12 +25,14 @@ import {
 } from './operations.generated.js';
 import { Usage } from './usage.js';
 
-const SCOPES = ['GLOBAL', 'REPOSITORY'] as const;
+const CHOICES = { scope: ['GLOBAL', 'REPOSITORY'] } as const;
 
 export function Component(): ReactNode {
   const [address, change] = useAddress();
-  const [repositoryId, openId] = [address.get('repository'), address.get('memory')];
-  const scope = chosenOf(SCOPES, address.get('scope'));
+  const openId = address.get('memory');
+  const { scope, isFiltered, ...chosen } = useFilters(CHOICES);
+  // The global ones are every repository's.
+  const repositoryId = scope === 'GLOBAL' ? null : chosen.repositoryId;
   const pages = usePages(MemoriesDocument, { repositoryId, scope }, { on: ['MEMORY'] });
   const names = new Map(useRepositoryNames().data?.map(({ id, name }) => [id, name]));
   const edit = useAction(EditMemoryDocument);
@@ -49,25 +51,11 @@ export function Component(): ReactNode {
         </DialogButton>
       }
     >
-      <Group gap="xs">
-        <WordSelect
-          aria-label="Kind of scope"
-          placeholder="Any scope"
-          of={SCOPES}
-          value={scope}
-          onChange={(chosen) => change({ scope: chosen, repository: null })}
-        />
-        <RepositorySelect
-          aria-label="Repository"
-          flex="1 1 9rem"
-          maw={260}
-          value={repositoryId}
-          onChange={(id) => change({ repository: id, scope: null })}
-        />
+      <FilterRow label="Memories" choices={CHOICES}>
         <Box w={{ base: '100%', sm: 280 }} ml="auto">
           <Usage repositoryId={repositoryId} />
         </Box>
-      </Group>
+      </FilterRow>
       {openId && <OpenMemory key={openId} id={openId} close={() => change({ memory: null })} />}
       <PagedTable
         label="Memories"
@@ -125,7 +113,7 @@ export function Component(): ReactNode {
           },
         ]}
         empty={
-          <Empty icon={Brain} title={(repositoryId ?? scope) ? 'No memory in this scope' : 'No memory yet'}>
+          <Empty icon={Brain} title={isFiltered ? 'No memory in this scope' : 'No memory yet'}>
             Add what a fix must respect, such as “Change the manifest only; CI regenerates the lockfile”. Agents add
             their own as they work.
           </Empty>

@@ -3,17 +3,17 @@ import { Stamp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { usePages } from '../api/use-pages.js';
+import { FilterRow } from '../ui/filters.js';
 import { Page } from '../ui/page.js';
-import { RepositorySelect } from '../ui/repository-select.js';
 import { Empty } from '../ui/states.js';
 import { Status } from '../ui/status.js';
 import { type Column, PagedTable, RowLink } from '../ui/table.js';
 import { Time } from '../ui/time.js';
 import { useAddress } from '../ui/use-address.js';
-import { actorName } from '../ui/words.js';
+import { actorName, count } from '../ui/words.js';
 import { DiscardButton } from './approval.js';
 import { ApprovalsDocument, type ApprovalsQuery } from './operations.generated.js';
-import { DaysLeft } from './run-labels.js';
+import { DaysLeft, fixTitle } from './run-labels.js';
 import { VerdictSummary } from './verdict.js';
 
 type Approval = ApprovalsQuery['page']['nodes'][number];
@@ -26,9 +26,16 @@ const COLUMNS: readonly Column<Approval>[] = [
       run && (
         <RowLink
           to={`/runs/${run.id}`}
-          detail={[branch, run.fixRequest?.file, `asked by ${actorName(run.requester)}`].filter(Boolean).join(' · ')}
+          detail={[
+            count(run.verifiedCount, 'finding'),
+            branch,
+            run.fixRequest?.file,
+            `asked by ${actorName(run.requester)}`,
+          ]
+            .filter(Boolean)
+            .join(' · ')}
         >
-          Fix of {run.repository.name}
+          {fixTitle(run.verifiedSubjects, run.repository.name)}
         </RowLink>
       ),
   },
@@ -80,19 +87,14 @@ export function Component(): ReactNode {
       title="Awaiting approval"
       description="Verified fixes that are held. Nothing is pushed until an administrator has seen the diff and approved it."
     >
-      <Group gap="xs">
-        <RepositorySelect
-          aria-label="Repository"
-          value={repositoryId}
-          onChange={(repository) => change({ repository })}
-        />
+      <FilterRow label="Held fixes">
         <SegmentedControl
           aria-label="Show"
           data={['Waiting', 'All']}
           value={showsAll ? 'All' : 'Waiting'}
           onChange={(show) => change({ show: show === 'All' ? 'all' : null })}
         />
-      </Group>
+      </FilterRow>
       <PagedTable
         label="Held fixes"
         pages={pages}

@@ -133,6 +133,8 @@ export type RunRowFragment = {
   endedAt: string | null;
   findingCount: number;
   fixedCount: number;
+  verifiedCount: number;
+  verifiedSubjects: Array<string>;
   notScanned: Array<{ file: string; reason: string }>;
   usage: { costUsd: number };
   repository: { id: string; name: string };
@@ -164,6 +166,8 @@ export type RunDetailsFragment = {
   endedAt: string | null;
   findingCount: number;
   fixedCount: number;
+  verifiedCount: number;
+  verifiedSubjects: Array<string>;
   warnings: Array<{ file: string; reason: string }>;
   scanners: Array<{ name: string; fileCount: number }>;
   advisories: Array<{ ecosystem: string; advisoryCount: number; newestRecordAtMs: number }>;
@@ -228,6 +232,8 @@ export type RunsQuery = {
       endedAt: string | null;
       findingCount: number;
       fixedCount: number;
+      verifiedCount: number;
+      verifiedSubjects: Array<string>;
       notScanned: Array<{ file: string; reason: string }>;
       usage: { costUsd: number };
       repository: { id: string; name: string };
@@ -256,7 +262,8 @@ export type ApprovalsQuery = {
       run: {
         id: string;
         requester: string;
-        fixedCount: number;
+        verifiedCount: number;
+        verifiedSubjects: Array<string>;
         repository: { name: string };
         fixRequest: { file: string } | null;
         fixes: Array<{ digest: string; checks: Array<{ name: string; status: CheckStatus }> }>;
@@ -288,6 +295,8 @@ export type RunQuery = {
     endedAt: string | null;
     findingCount: number;
     fixedCount: number;
+    verifiedCount: number;
+    verifiedSubjects: Array<string>;
     warnings: Array<{ file: string; reason: string }>;
     scanners: Array<{ name: string; fileCount: number }>;
     advisories: Array<{ ecosystem: string; advisoryCount: number; newestRecordAtMs: number }>;
@@ -350,6 +359,7 @@ export type RunFindingsQuery = {
       url: string | null;
       severity: Severity;
       outcome: Outcome;
+      verified: boolean;
       reason: string | null;
       file: string;
       line: number;
@@ -468,6 +478,8 @@ export const RunRowFragmentDoc = new TypedDocumentString(
   endedAt
   findingCount
   fixedCount
+  verifiedCount
+  verifiedSubjects
   notScanned {
     file
     reason
@@ -571,6 +583,8 @@ export const RunDetailsFragmentDoc = new TypedDocumentString(
   endedAt
   findingCount
   fixedCount
+  verifiedCount
+  verifiedSubjects
   notScanned {
     file
     reason
@@ -628,6 +642,8 @@ export const RunsDocument = new TypedDocumentString(`
   endedAt
   findingCount
   fixedCount
+  verifiedCount
+  verifiedSubjects
   notScanned {
     file
     reason
@@ -659,7 +675,8 @@ export const ApprovalsDocument = new TypedDocumentString(`
       run {
         id
         requester
-        fixedCount
+        verifiedCount
+        verifiedSubjects
         repository {
           name
         }
@@ -702,6 +719,8 @@ export const RunDocument = new TypedDocumentString(`
   endedAt
   findingCount
   fixedCount
+  verifiedCount
+  verifiedSubjects
   notScanned {
     file
     reason
@@ -802,6 +821,7 @@ export const RunFindingsDocument = new TypedDocumentString(`
       url
       severity
       outcome
+      verified
       reason
       file
       line

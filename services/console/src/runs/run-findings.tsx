@@ -58,16 +58,20 @@ function Reported({ run: { id, status, repository, notScanned } }: { readonly ru
                     },
                     {
                       title: 'Outcome',
-                      cell: ({ outcome }) =>
-                        outcome === 'FIXABLE' ? (
+                      cell: ({ outcome, verified }) => {
+                        if (outcome !== 'FIXABLE') return <Status of={outcome} />;
+                        if (verified)
+                          return (
+                            <Badge tone="waiting">
+                              {status === 'AWAITING_APPROVAL' ? 'In the held fix' : 'Verified, not pushed'}
+                            </Badge>
+                          );
+                        return (
                           <Badge tone="busy" plain>
                             Fixable
                           </Badge>
-                        ) : outcome === 'FIXED' && status !== 'COMPLETED' ? (
-                          <Badge tone="waiting">In an unpublished fix</Badge>
-                        ) : (
-                          <Status of={outcome} />
-                        ),
+                        );
+                      },
                     },
                   ]}
                 />

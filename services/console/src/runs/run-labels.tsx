@@ -7,8 +7,17 @@ import type { RunRowFragment as Run } from './operations.generated.js';
 
 const SOON_DAYS = 3;
 
-export function titleOf({ goal, repository, pullRequest }: Run): string {
-  return `${words(goal)} ${goal === 'UNDO' ? 'in' : 'of'} ${repository.name}${pullRequest ? ` #${pullRequest}` : ''}`;
+export function titleOf({ goal, repository, pullRequest, verifiedSubjects }: Run): string {
+  const where = `${repository.name}${pullRequest ? ` #${pullRequest}` : ''}`;
+  return goal === 'FIX'
+    ? fixTitle(verifiedSubjects, where)
+    : `${words(goal)} ${goal === 'SCAN' ? 'of' : 'in'} ${where}`;
+}
+
+export function fixTitle([first, second, ...others]: readonly string[], where: string): string {
+  if (!first) return `Fix in ${where}`;
+  const more = others.length > 0 ? `${others.length + 1} more` : second;
+  return `Fix ${first}${more ? ` and ${more}` : ''} in ${where}`;
 }
 
 /** A run that completed may still have left files unscanned, or have fixed nothing. */
@@ -16,17 +25,20 @@ export function RunStatus({ of: run }: { readonly of: Run }): ReactNode {
   if (run.status !== 'COMPLETED') return <Status of={run.status} />;
   if (run.notScanned.length > 0)
     return <Badge tone="unexamined">{count(run.notScanned.length, 'file')} not scanned</Badge>;
-  return run.goal === 'FIX' && run.fixedCount === 0 && run.findingCount > 0 ? (
+  return run.goal === 'FIX' && run.verifiedCount === 0 && run.findingCount > 0 ? (
     <Badge tone="warning">Nothing fixed</Badge>
   ) : (
     <Status of="COMPLETED" />
   );
 }
 
-export function resultOf({ status, goal, findingCount, fixedCount, notScanned }: Run): string {
+export function resultOf({ status, goal, findingCount, fixedCount, verifiedCount, notScanned }: Run): string {
+  if (status === 'AWAITING_APPROVAL') return `Would fix ${count(verifiedCount, 'finding')}`;
   if (goal === 'UNDO' || status !== 'COMPLETED') return '';
   if (goal === 'SCAN') return findingCount === 0 && notScanned.length > 0 ? '' : count(findingCount, 'finding');
-  return `Fixed ${count(fixedCount, 'finding')}`;
+  return fixedCount < verifiedCount
+    ? `Verified for ${count(verifiedCount, 'finding')}`
+    : `Fixed ${count(fixedCount, 'finding')}`;
 }
 
 export function durationOf({ startedAt, endedAt }: Run): string {

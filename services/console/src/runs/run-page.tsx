@@ -1,12 +1,12 @@
 import { Group, Tabs } from '@mantine/core';
-import { SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
 import { useRead } from '../api/use-read.js';
 import { Capped } from '../ui/capped.js';
 import { Outside, To } from '../ui/links.js';
+import { NoSuch } from '../ui/no-such.js';
 import { Page, WithAside } from '../ui/page.js';
-import { Empty, Loaded, Notice } from '../ui/states.js';
+import { Loaded, Notice } from '../ui/states.js';
 import { useAddress } from '../ui/use-address.js';
 import { count, words } from '../ui/words.js';
 import { HeldFix } from './approval.js';
@@ -35,17 +35,7 @@ export function Component(): ReactNode {
   const { id = '' } = useParams();
   return (
     <Loaded read={useRead(RunDocument, { id }, { on: ['RUN', 'APPROVAL', 'FIX_REQUEST'] })}>
-      {({ run }) =>
-        run ? (
-          <RunPage key={run.id} run={run} />
-        ) : (
-          <Page title="Run" parent={PARENT}>
-            <Empty icon={SearchX} title="There is no such run">
-              Or it is outside your teams' repositories.
-            </Empty>
-          </Page>
-        )
-      }
+      {({ run }) => (run ? <RunPage key={run.id} run={run} /> : <NoSuch thing="run" parent={PARENT} />)}
     </Loaded>
   );
 }

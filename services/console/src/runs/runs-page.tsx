@@ -1,23 +1,24 @@
-import { Group, TextInput } from '@mantine/core';
+import { TextInput } from '@mantine/core';
 import { Activity, ScanSearch } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { useAction } from '../api/use-action.js';
 import { usePages } from '../api/use-pages.js';
 import { Dialog, DialogButton } from '../ui/dialog.js';
+import { FilterRow, useFilters } from '../ui/filters.js';
 import { Page } from '../ui/page.js';
 import { RepositorySelect } from '../ui/repository-select.js';
 import { Empty } from '../ui/states.js';
 import { type Column, PagedTable, RowLink } from '../ui/table.js';
 import { Time } from '../ui/time.js';
-import { useAddress } from '../ui/use-address.js';
-import { chosenOf, WordSelect } from '../ui/word-select.js';
 import { actorName, dollars } from '../ui/words.js';
 import { type RunRowFragment as Run, RunsDocument, StartRunDocument } from './operations.generated.js';
 import { durationOf, resultOf, RunStatus, titleOf } from './run-labels.js';
 
-const STATUSES = ['RUNNING', 'AWAITING_APPROVAL', 'COMPLETED', 'FAILED', 'CANCELLED'] as const;
-const GOALS = ['SCAN', 'FIX', 'VERIFY', 'UNDO'] as const;
+const CHOICES = {
+  status: ['RUNNING', 'AWAITING_APPROVAL', 'COMPLETED', 'FAILED', 'CANCELLED'],
+  goal: ['SCAN', 'FIX', 'VERIFY', 'UNDO'],
+} as const;
 
 const COLUMNS: readonly Column<Run>[] = [
   { title: 'Status', cell: (run) => <RunStatus of={run} /> },
@@ -41,10 +42,7 @@ const COLUMNS: readonly Column<Run>[] = [
 ];
 
 export function Component(): ReactNode {
-  const [address, change] = useAddress();
-  const repositoryId = address.get('repository');
-  const status = chosenOf(STATUSES, address.get('status'));
-  const goal = chosenOf(GOALS, address.get('goal'));
+  const { repositoryId, status, goal, isFiltered } = useFilters(CHOICES);
   const pages = usePages(RunsDocument, { repositoryId, statuses: status && [status], goal }, { on: ['RUN'] });
   return (
     <Page
@@ -59,33 +57,13 @@ export function Component(): ReactNode {
         </DialogButton>
       }
     >
-      <Group gap="xs">
-        <RepositorySelect
-          aria-label="Repository"
-          value={repositoryId}
-          onChange={(repository) => change({ repository })}
-        />
-        <WordSelect
-          aria-label="Status"
-          placeholder="Any status"
-          of={STATUSES}
-          value={status}
-          onChange={(word) => change({ status: word })}
-        />
-        <WordSelect
-          aria-label="Goal"
-          placeholder="Any goal"
-          of={GOALS}
-          value={goal}
-          onChange={(word) => change({ goal: word })}
-        />
-      </Group>
+      <FilterRow label="Runs" choices={CHOICES} />
       <PagedTable
         label="Runs"
         pages={pages}
         columns={COLUMNS}
         empty={
-          <Empty icon={Activity} title={repositoryId || status || goal ? 'No run matches' : 'No run yet'}>
+          <Empty icon={Activity} title={isFiltered ? 'No run matches' : 'No run yet'}>
             One starts when a repository is turned on, when a branch is pushed to, and when someone asks for a fix.
           </Empty>
         }

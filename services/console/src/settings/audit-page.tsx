@@ -1,30 +1,29 @@
-import { Group, TextInput } from '@mantine/core';
+import { TextInput } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { Download, ScrollText } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { request } from '../api/request.js';
 import { usePages } from '../api/use-pages.js';
 import { Verbatim } from '../ui/disclosure.js';
-import { download } from '../ui/download.js';
+import { downloadPieces } from '../ui/download.js';
+import { FilterRow } from '../ui/filters.js';
 import { ActionButton } from '../ui/guarded.js';
 import { To } from '../ui/links.js';
+import { Named } from '../ui/named.js';
 import { Section } from '../ui/page.js';
-import { RepositorySelect } from '../ui/repository-select.js';
-import { SearchField } from '../ui/search-field.js';
 import { Empty, Problem } from '../ui/states.js';
 import { PagedTable } from '../ui/table.js';
 import { Time } from '../ui/time.js';
 import { useAddress } from '../ui/use-address.js';
 import { words } from '../ui/words.js';
 import { SettingsPage } from './frame.js';
-import { Named } from './named.js';
 import {
   type AuditFilter,
   type AuditFormat,
   AuditTrailDocument,
   ExportAuditTrailDocument,
-  type ExportAuditTrailQuery,
 } from './operations.generated.js';
+
+const TEXTS = { actor: { 'aria-label': 'By whom', placeholder: 'By whom: the whole name', maw: { xs: 280 } } };
 
 export function Component(): ReactNode {
   const [address, change] = useAddress();
@@ -53,18 +52,7 @@ export function Component(): ReactNode {
           </ActionButton>
         ))}
       >
-        <Group gap="xs">
-          <SearchField
-            aria-label="By whom"
-            placeholder="By whom: the whole name"
-            value={filter.actor ?? ''}
-            onChange={(actor) => change({ actor })}
-          />
-          <RepositorySelect
-            aria-label="Repository"
-            value={filter.repositoryId}
-            onChange={(repository) => change({ repository })}
-          />
+        <FilterRow label="Audit trail" texts={TEXTS}>
           <TextInput
             type="date"
             aria-label="Since"
@@ -74,7 +62,7 @@ export function Component(): ReactNode {
             defaultValue={since ?? ''}
             onChange={({ target }) => change({ since: target.value })}
           />
-        </Group>
+        </FilterRow>
         <Problem error={saving.error} title="Nothing was exported" />
         <PagedTable
           label="Audit trail"
@@ -124,12 +112,6 @@ export function Component(): ReactNode {
   );
 }
 
-async function save(filter: AuditFilter, format: AuditFormat): Promise<void> {
-  const parts: string[] = [];
-  for (let after: string | null = null; ;) {
-    const { piece }: ExportAuditTrailQuery = await request(ExportAuditTrailDocument, { filter, format, after });
-    parts.push(piece.text);
-    if (!piece.pageInfo.hasNextPage) return download(`audit-trail.${format.toLowerCase()}`, parts, piece.mediaType);
-    after = piece.pageInfo.endCursor;
-  }
+function save(filter: AuditFilter, format: AuditFormat): Promise<void> {
+  return downloadPieces(`audit-trail.${format.toLowerCase()}`, ExportAuditTrailDocument, { filter, format });
 }

@@ -5,12 +5,13 @@ import { useAction } from '../api/use-action.js';
 import { useRead } from '../api/use-read.js';
 import { ConfirmButton } from '../ui/confirm-button.js';
 import { Dialog, DialogButton } from '../ui/dialog.js';
+import { Named } from '../ui/named.js';
 import { Section } from '../ui/page.js';
+import { ACTIONS, RowActions } from '../ui/row-actions.js';
 import { RowSwitch } from '../ui/row-switch.js';
 import { Loaded } from '../ui/states.js';
 import { Table } from '../ui/table.js';
 import { useDraft } from '../ui/use-draft.js';
-import { Named } from './named.js';
 import {
   AddCommentTriggerDocument,
   type CommentTriggerKind,
@@ -19,7 +20,6 @@ import {
   EditCommentTriggerDocument,
   type ShownTriggerFragment,
 } from './operations.generated.js';
-import { ACTIONS, RowActions } from './row-actions.js';
 
 const KINDS: Readonly<Record<CommentTriggerKind, string>> = {
   STARTS_WITH: 'Starts with',

@@ -7,13 +7,14 @@ import { usePages } from '../api/use-pages.js';
 import { useRead } from '../api/use-read.js';
 import { ActionButton } from '../ui/guarded.js';
 import { To } from '../ui/links.js';
+import { Named } from '../ui/named.js';
 import { Section } from '../ui/page.js';
+import { ACTIONS } from '../ui/row-actions.js';
 import { Empty, Loaded } from '../ui/states.js';
 import { Badge, Status } from '../ui/status.js';
 import { PagedTable, Table } from '../ui/table.js';
 import { Time } from '../ui/time.js';
 import { SettingsPage } from './frame.js';
-import { Named } from './named.js';
 import {
   ConsumersDocument,
   FeedsDocument,
@@ -21,7 +22,6 @@ import {
   RefreshFeedsDocument,
   ReplayMessageDocument,
 } from './operations.generated.js';
-import { ACTIONS } from './row-actions.js';
 
 /** A service that has stopped sends no change, so this is asked for. */
 const LAG_EVERY_MS = 5000;

@@ -1,10 +1,10 @@
-import { SegmentedControl, SimpleGrid, Switch, Text, Textarea } from '@mantine/core';
+import { Paper, SegmentedControl, SimpleGrid, Switch, Text, Textarea } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { type ReactNode, useState } from 'react';
 import { useAction } from '../api/use-action.js';
 import { useRead } from '../api/use-read.js';
 import { charactersIn, counted } from '../ui/counter.js';
-import { Verbatim } from '../ui/disclosure.js';
+import { Markdown } from '../ui/markdown.js';
 import { Section } from '../ui/page.js';
 import { Loaded } from '../ui/states.js';
 import { type Draft, useDraft } from '../ui/use-draft.js';
@@ -112,10 +112,12 @@ function Preview({ template }: { readonly template: string | undefined }): React
       ) : (
         <Loaded read={read}>
           {({ previewTemplate: { title, body } }) => (
-            <>
-              <Text fw={600}>{title}</Text>
-              <Verbatim>{body}</Verbatim>
-            </>
+            <Paper withBorder p="md">
+              <Text fw={600} mb="xs">
+                {title}
+              </Text>
+              <Markdown>{body}</Markdown>
+            </Paper>
           )}
         </Loaded>
       )}

@@ -47,10 +47,7 @@ export function ActionButton({
   );
 }
 
-/**
- * Disables every field inside, and says why above them. `inline` says it in a tooltip, for a switch in a row.
- * @public
- */
+/** Disables every field inside, and says why above them. `inline` says it in a tooltip, for a switch in a row. */
 export function Guarded({
   inline,
   children,

@@ -14,6 +14,15 @@ export type RepositoryNamesQuery = {
   page: { nodes: Array<{ id: string; name: string }>; pageInfo: { hasNextPage: boolean; endCursor: string | null } };
 };
 
+export type TeamNamesQueryVariables = Exact<{
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+export type TeamNamesQuery = {
+  page: { nodes: Array<{ id: string; name: string }>; pageInfo: { hasNextPage: boolean; endCursor: string | null } };
+};
+
 export class TypedDocumentString<TResult, TVariables>
   extends String
   implements DocumentTypeDecoration<TResult, TVariables>
@@ -47,3 +56,17 @@ export const RepositoryNamesDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<RepositoryNamesQuery, RepositoryNamesQueryVariables>;
+export const TeamNamesDocument = new TypedDocumentString(`
+    query TeamNames($first: Int!, $after: String) {
+  page: teams(first: $first, after: $after) {
+    nodes {
+      id
+      name
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<TeamNamesQuery, TeamNamesQueryVariables>;

@@ -1,8 +1,9 @@
-import { Code, Group, NativeSelect, SimpleGrid, Text, TextInput } from '@mantine/core';
+import { Group, NativeSelect, SimpleGrid, Text, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useDraft } from '../../ui/use-draft.js';
 import { SettingsPage } from '../frame.js';
 import { Connection } from './connection.js';
+import { SetUp } from './set-up.js';
 import { Snyk } from './snyk.js';
 import { Trackers } from './trackers.js';
 
@@ -10,19 +11,23 @@ export function Component(): ReactNode {
   const registry = useDraft({ ecosystem: 'npm', package: '' });
   return (
     <SettingsPage>
-      <SimpleGrid cols={{ base: 1, md: 2 }}>
+      <Text size="sm" c="dimmed" mb={-16}>
+        Forges, the model and registries are set where Suture runs, so that their credentials never pass through a
+        browser. Set them as shown, start Suture again, and test them here.
+      </Text>
+      <SimpleGrid cols={{ base: 1, md: 2 }} style={{ alignItems: 'start' }}>
         <Connection title="Forges" input={{ kind: 'FORGES' }}>
           <Text size="sm" c="dimmed">
-            For GitHub, run <Code>suture github create-app</Code>. For Gitea or Forgejo, set{' '}
-            <Code>SUTURE_GITEA_URL</Code> and <Code>SUTURE_GITEA_TOKEN</Code>. Then start Suture again. The test lists
-            each forge's repositories.
+            Where pull requests are opened. The test lists each forge's repositories.
           </Text>
+          <SetUp of="forges" />
         </Connection>
         <Connection title="Model" input={{ kind: 'MODEL' }}>
           <Text size="sm" c="dimmed">
-            Set <Code>SUTURE_MODEL</Code> and the provider's key where Suture runs. Upgrades and a rule's own fixes need
-            none. The test makes one short call, which the provider bills.
+            For fixes to code that no rule can make. Upgrades need none. The test asks it to “Say OK”, once.{' '}
+            <b>The provider bills that call</b>, and no budget counts it.
           </Text>
+          <SetUp of="model" />
         </Connection>
         <Connection
           title="Registries"
@@ -30,8 +35,7 @@ export function Component(): ReactNode {
           obstacle={!registry.values.package.trim() && 'Name a package to look up.'}
         >
           <Text size="sm" c="dimmed">
-            Suture uses the package managers' own configuration, such as <Code>.npmrc</Code>. Look up a private package
-            to test its credentials.
+            The public ones need no set-up. Look up a private package to test its credentials.
           </Text>
           <Group gap="xs" wrap="nowrap">
             <NativeSelect
@@ -41,6 +45,7 @@ export function Component(): ReactNode {
             />
             <TextInput aria-label="Package" placeholder="A package's name" flex={1} {...registry.text('package')} />
           </Group>
+          <SetUp of="registries" />
         </Connection>
         <Snyk />
       </SimpleGrid>

@@ -48,7 +48,7 @@ export type ConnectTrackerInput = {
 export type ConnectionKind =
   /** Lists the repositories of each forge that has credentials. */
   | 'FORGES'
-  /** Makes one short call, which the provider bills and no budget counts. */
+  /** Makes one call of a few words, which the provider bills and no budget counts. */
   | 'MODEL'
   /** Asks for a package's releases, past the cache. */
   | 'REGISTRY'

@@ -6,14 +6,14 @@ import { useRead } from '../../api/use-read.js';
 import { ConfirmButton } from '../../ui/confirm-button.js';
 import { Dialog, DialogButton } from '../../ui/dialog.js';
 import { ActionButton } from '../../ui/guarded.js';
+import { Named } from '../../ui/named.js';
 import { Section } from '../../ui/page.js';
+import { ACTIONS, RowActions } from '../../ui/row-actions.js';
 import { Loaded } from '../../ui/states.js';
 import { Badge } from '../../ui/status.js';
 import { Table } from '../../ui/table.js';
 import { useDraft } from '../../ui/use-draft.js';
 import { CONNECTORS } from '../frame.js';
-import { Named } from '../named.js';
-import { ACTIONS, RowActions } from '../row-actions.js';
 import {
   ChooseDefaultTrackerDocument,
   ConnectTrackerDocument,

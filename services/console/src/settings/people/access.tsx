@@ -1,9 +1,7 @@
-import { MultiSelect, type MultiSelectProps, NativeSelect } from '@mantine/core';
+import { NativeSelect } from '@mantine/core';
 import type { ComponentProps, ReactNode } from 'react';
-import { useAll } from '../../api/use-all.js';
-import { choicesOf } from '../../ui/repositories-select.js';
 import { words } from '../../ui/words.js';
-import { type MemberRole, TeamsDocument } from './operations.generated.js';
+import type { MemberRole } from './operations.generated.js';
 
 const ROLES: Readonly<Record<MemberRole, string>> = {
   VIEWER: 'Sees findings and runs.',
@@ -21,19 +19,6 @@ export function RoleSelect(props: Pick<ComponentProps<'select'>, 'onChange'> & {
       label="Role"
       description={ROLES[props.value as MemberRole]}
       data={Object.keys(ROLES).map((value) => ({ value, label: words(value) }))}
-      {...props}
-    />
-  );
-}
-
-export function TeamsSelect(props: Omit<MultiSelectProps, 'data'>): ReactNode {
-  const { data, error } = useAll(TeamsDocument, {}, { on: ['PEOPLE'] });
-  return (
-    <MultiSelect
-      label="Teams"
-      searchable
-      nothingFoundMessage={error?.message ?? 'No team has that name'}
-      data={choicesOf(data)}
       {...props}
     />
   );

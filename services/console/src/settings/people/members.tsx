@@ -5,14 +5,15 @@ import { useAction } from '../../api/use-action.js';
 import { usePages } from '../../api/use-pages.js';
 import { ConfirmButton } from '../../ui/confirm-button.js';
 import { Dialog, DialogButton } from '../../ui/dialog.js';
+import { Named } from '../../ui/named.js';
 import { Section } from '../../ui/page.js';
+import { ACTIONS, RowActions } from '../../ui/row-actions.js';
 import { Empty } from '../../ui/states.js';
 import { PagedTable } from '../../ui/table.js';
+import { TeamsSelect } from '../../ui/teams-select.js';
 import { useDraft } from '../../ui/use-draft.js';
 import { words } from '../../ui/words.js';
-import { Named } from '../named.js';
-import { ACTIONS, RowActions } from '../row-actions.js';
-import { namesOf, RoleSelect, TeamsSelect } from './access.js';
+import { namesOf, RoleSelect } from './access.js';
 import {
   AddMemberDocument,
   EditMemberDocument,

@@ -5,14 +5,14 @@ import { useAction } from '../../api/use-action.js';
 import { usePages } from '../../api/use-pages.js';
 import { ConfirmButton } from '../../ui/confirm-button.js';
 import { Dialog, DialogButton } from '../../ui/dialog.js';
+import { Named } from '../../ui/named.js';
 import { Section } from '../../ui/page.js';
 import { RepositoriesSelect } from '../../ui/repositories-select.js';
+import { ACTIONS, RowActions } from '../../ui/row-actions.js';
 import { Empty } from '../../ui/states.js';
 import { PagedTable } from '../../ui/table.js';
 import { useDraft } from '../../ui/use-draft.js';
 import { count } from '../../ui/words.js';
-import { Named } from '../named.js';
-import { ACTIONS, RowActions } from '../row-actions.js';
 import {
   AddTeamDocument,
   DeleteTeamDocument,

@@ -7,19 +7,20 @@ import { usePages } from '../../api/use-pages.js';
 import { useDenial, useMe } from '../../session/me.js';
 import { ConfirmButton } from '../../ui/confirm-button.js';
 import { Dialog, DialogButton } from '../../ui/dialog.js';
+import { Named } from '../../ui/named.js';
 import { Section } from '../../ui/page.js';
 import { choicesOf } from '../../ui/repositories-select.js';
+import { ACTIONS } from '../../ui/row-actions.js';
 import { Empty } from '../../ui/states.js';
 import { Status } from '../../ui/status.js';
 import { PagedTable } from '../../ui/table.js';
+import { TeamsSelect } from '../../ui/teams-select.js';
 import { DAY_MS, Time } from '../../ui/time.js';
 import { useDraft } from '../../ui/use-draft.js';
 import { words } from '../../ui/words.js';
 import { SettingsPage } from '../frame.js';
-import { Named } from '../named.js';
-import { ACTIONS } from '../row-actions.js';
 import { SecretDialog } from '../secret-dialog.js';
-import { namesOf, RoleSelect, TeamsSelect } from './access.js';
+import { namesOf, RoleSelect } from './access.js';
 import {
   CreateTokenDocument,
   type MemberRole,

@@ -11,11 +11,11 @@ import { ActionButton } from '../../ui/guarded.js';
 import { choicesOf, RepositoriesSelect } from '../../ui/repositories-select.js';
 import { Notice, Problem } from '../../ui/states.js';
 import { SEVERITIES } from '../../ui/status.js';
+import { TeamsSelect } from '../../ui/teams-select.js';
 import { useDraft } from '../../ui/use-draft.js';
 import { count, words } from '../../ui/words.js';
 import { TrackersDocument } from '../connections/operations.generated.js';
 import { ChannelsDocument } from '../notifications/operations.generated.js';
-import { TeamsSelect } from '../people/access.js';
 import {
   type AddWorkflowInput,
   AddWorkflowDocument,

@@ -5,7 +5,9 @@ import { usePages } from '../../api/use-pages.js';
 import { ConfirmButton } from '../../ui/confirm-button.js';
 import { DialogButton } from '../../ui/dialog.js';
 import { To } from '../../ui/links.js';
+import { Named } from '../../ui/named.js';
 import { Section } from '../../ui/page.js';
+import { ACTIONS, RowActions } from '../../ui/row-actions.js';
 import { RowSwitch } from '../../ui/row-switch.js';
 import { Empty } from '../../ui/states.js';
 import { Badge, Status } from '../../ui/status.js';
@@ -13,8 +15,6 @@ import { PagedTable } from '../../ui/table.js';
 import { Time } from '../../ui/time.js';
 import { count, words } from '../../ui/words.js';
 import { SettingsPage } from '../frame.js';
-import { Named } from '../named.js';
-import { ACTIONS, RowActions } from '../row-actions.js';
 import {
   DeleteWorkflowDocument,
   EditWorkflowDocument,
