@@ -1,6 +1,7 @@
 import { Argument, type Command, Option } from 'commander';
 import { MEMORY_LIMITS, RUN_STATUSES } from '#domain';
 import { addBacklogCommands } from './backlog-commands.js';
+import { addCaseCommands } from './case-commands.js';
 import { group, leaf } from './command-tree.js';
 import { addFixCommands } from './fix-commands.js';
 import { addFeedCommands } from './feeds-commands.js';
@@ -77,6 +78,7 @@ export function addRemoteCommands(program: Command): void {
   addFixCommands(program, { finding, run });
   addHistoryCommands(program, finding);
 
+  addCaseCommands(program);
   addReceiptCommands(program);
   addReleaseCommands(program);
   addTicketCommands(program);

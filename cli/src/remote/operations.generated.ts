@@ -171,6 +171,76 @@ export type AuditFormat = 'CSV' | 'JSONL';
 /** Where a bulk fix stands. */
 export type BatchStatus = 'CANCELLED' | 'COMPLETED' | 'RUNNING' | 'WAITING';
 
+/** Where a case is shown. Each is in exactly one. */
+export type CaseBand =
+  /** It ended with no such window. */
+  | 'CLOSED'
+  /** `hold` says why. */
+  | 'HELD_BY_POLICY'
+  /** It is being scoped or built. */
+  | 'IN_PROGRESS'
+  /** A step was refused or failed. `setback` says which. */
+  | 'NEEDS_ATTENTION'
+  /** A watched window passed. */
+  | 'RESOLVED'
+  /** It has a pull request, and some of the five checks have not passed. */
+  | 'UNVERIFIED'
+  /** Its pull request has five passes, and waits for a decision. */
+  | 'VERIFIED'
+  /** A person is to scope it, build it or release its held fix, unless a switch does so first. */
+  | 'WAITING_FOR_YOU'
+  /** Its recovery window is open. */
+  | 'WATCHING';
+
+/** A case must pass all that is given. */
+export type CaseFilter = {
+  /** Left out, all, ended ones too. */
+  bands?: Array<CaseBand> | null | undefined;
+  /** Opened before this time. */
+  before?: string | null | undefined;
+  /** In any case of letters. */
+  environment?: string | null | undefined;
+  /** Only those for that remediation. */
+  remediationId?: string | null | undefined;
+  /** Only those in that repository. */
+  repositoryId?: string | null | undefined;
+  /** In any case of letters. */
+  service?: string | null | undefined;
+  /** Only refusals, or only failures. */
+  setbackKind?: SetbackKind | null | undefined;
+  /** Opened at or after this time. */
+  since?: string | null | undefined;
+  /** Only those opened from that. */
+  source?: CaseSource | null | undefined;
+};
+
+/** Why policy keeps a case from being built. */
+export type CaseHoldReason = 'BELOW_FLOOR' | 'CAP_REACHED' | 'WATCH_ONLY';
+
+/** How far a case has come. */
+export type CasePhase =
+  | 'BUILDING'
+  | 'CLOSED'
+  | 'MERGED'
+  | 'OPEN'
+  /** It has a pull request. */
+  | 'PROPOSED'
+  | 'RESOLVED'
+  | 'SCOPED'
+  | 'SCOPING';
+
+/** What a case was opened from. */
+export type CaseSource =
+  /** A fault in what an AI agent did. */
+  | 'AGENT_INCIDENT'
+  | 'FINDING'
+  /** A fault in production. */
+  | 'INCIDENT'
+  | 'TICKET';
+
+/** A step of a case. */
+export type CaseStep = 'BUILD' | 'MERGE' | 'SCOPE' | 'WINDOW';
+
 /** Whose awaited releases to ask the registries for. */
 export type CheckReleasesInput = {
   /** Every repository, if left out. */
@@ -206,6 +276,36 @@ export type CommentTriggerKind =
   | 'STARTS_WITH'
   /** It is by that login. */
   | 'USER';
+
+/** What is left out stays as it is. */
+export type ConfigureCasePolicyInput = {
+  /** Whether cases that have a brief are built by themselves. */
+  autoBuild?: boolean | null | undefined;
+  /** How many fixes may merge alone in a day. */
+  autoMergesADay?: number | null | undefined;
+  /** Whether findings open cases by themselves. */
+  autoOpen?: boolean | null | undefined;
+  /** Whether cases get their briefs by themselves. */
+  autoScope?: boolean | null | undefined;
+  /** How many briefs a model may write in a day. */
+  briefsADay?: number | null | undefined;
+  /** How long a build may take. */
+  buildMinutes?: number | null | undefined;
+  /** The least that is built, whoever asks. */
+  floor?: Severity | null | undefined;
+  /** The classes that are not named keep their level. */
+  levels?: Array<LevelInput> | null | undefined;
+  /** How many are built unattended at once. */
+  maxBuilding?: number | null | undefined;
+  /** Of cases that opened by themselves: not yet built in all, and not yet merged in each repository. */
+  maxOpening?: number | null | undefined;
+  /** How many are scoped unattended at once. */
+  maxScoping?: number | null | undefined;
+  /** The least for which a finding opens a case by itself. */
+  minimumSeverity?: Severity | null | undefined;
+  /** How long a recovery window lasts. */
+  windowHours?: number | null | undefined;
+};
 
 /** What repositories inherit. What is left out stays as it is. */
 export type ConfigureDefaultsInput = {
@@ -487,6 +587,23 @@ export type DueDaysInput = {
 };
 
 /** What is left out stays as it is. */
+export type EditCaseInput = {
+  /** A tracked branch, in place of the repository's default. */
+  branch?: string | null | undefined;
+  /** Such as `production`. */
+  environment?: string | null | undefined;
+  id: string;
+  /** Where the fault is. A case cannot be scoped or built without one. */
+  repositoryId?: string | null | undefined;
+  /** The one that is affected. */
+  service?: string | null | undefined;
+  /** At first, high. A finding has its own. */
+  severity?: Severity | null | undefined;
+  /** The key of its ticket, which a build needs where tickets are required. */
+  ticket?: string | null | undefined;
+};
+
+/** What is left out stays as it is. */
 export type EditCommentTriggerInput = {
   /** False pauses it. */
   enabled?: boolean | null | undefined;
@@ -661,6 +778,17 @@ export type FiringCause = 'FINDINGS' | 'SCHEDULE';
 /** How a firing or a step went. `PARTIAL`: some was left undone. `NO_MATCH`: a schedule found nothing. */
 export type FiringOutcome = 'COMPLETED' | 'FAILED' | 'NO_MATCH' | 'PARTIAL' | 'RUNNING' | 'SKIPPED';
 
+/** A finding's kind, with the method that fixes it. */
+export type FixClass =
+  | 'CODE_AGENT'
+  | 'CODE_CODEMOD'
+  | 'CONTAINER_AGENT'
+  | 'CONTAINER_BASE_IMAGE'
+  | 'DEPENDENCY_AGENT'
+  | 'DEPENDENCY_UPGRADE'
+  | 'INFRASTRUCTURE_AGENT'
+  | 'INFRASTRUCTURE_CODEMOD';
+
 /** What to fix, and whether to hold it. */
 export type FixNowInput = {
   /** Whether the fix waits for approval. Left out, the organisation's default applies. Administrators only. */
@@ -744,6 +872,23 @@ export type LessonStatus =
   /** Its fix is merged, and a person is to review it. */
   | 'WAITING';
 
+/** How far a class of fix goes by itself. */
+export type Level =
+  /** It waits before building. */
+  | 'ASK'
+  /** With five passes it merges alone, while the auto-remediation switch is on. */
+  | 'AUTO'
+  /** It waits before merging. */
+  | 'BUILD'
+  /** It stays manual: no case builds it. */
+  | 'NEVER';
+
+/** One class's level. */
+export type LevelInput = {
+  fixClass: FixClass;
+  level: Level;
+};
+
 /** What a group gives, in place of what it gave. */
 export type MapGroupInput = {
   /** Exactly as the provider spells it. */
@@ -784,6 +929,17 @@ export type Mode =
   /** It is pushed. */
   | 'FIX';
 
+/** What is left out stays as it is, and null takes a value away. */
+export type NarrowRepositoryInput = {
+  /** Its share of the daily budget. */
+  capPercent?: number | null | undefined;
+  /** At or above the organisation's. */
+  floor?: Severity | null | undefined;
+  repositoryId: string;
+  /** Whether its cases open, and are never built. */
+  watchOnly?: boolean | null | undefined;
+};
+
 /** How a channel is spoken to. */
 export type NotificationChannelKind = 'SLACK' | 'WEBHOOK';
 
@@ -800,6 +956,36 @@ export type NotificationEvent =
 
 /** Where the delivery of a message stands. */
 export type NotificationStatus = 'CANCELLED' | 'DELIVERED' | 'FAILED' | 'PENDING';
+
+/** A finding, or else a title. A service with no repository gets the one of its name. */
+export type OpenCaseInput = {
+  /** A tracked branch, in place of the repository's default. */
+  branch?: string | null | undefined;
+  /** Such as `production`. */
+  environment?: string | null | undefined;
+  /** A finding's id. The case is for all the open findings of its remediation. */
+  findingId?: string | null | undefined;
+  /** Reports with one key are repeats. Left out, those with one title and place are. */
+  key?: string | null | undefined;
+  /** A report with one that the case has had is not counted again. */
+  occurrence?: string | null | undefined;
+  /** Where the fault is. A case cannot be scoped or built without one. */
+  repositoryId?: string | null | undefined;
+  /** The one that is affected. */
+  service?: string | null | undefined;
+  /** At first, high. A finding has its own. */
+  severity?: Severity | null | undefined;
+  /** Left out, a ticket if one is named, and otherwise an incident. */
+  source?: CaseSource | null | undefined;
+  /** What is known, in up to 50000 characters. */
+  text?: string | null | undefined;
+  /** The key of its ticket, which a build needs where tickets are required. */
+  ticket?: string | null | undefined;
+  /** What is wrong. */
+  title?: string | null | undefined;
+  /** Where the incident or the ticket can be read. */
+  url?: string | null | undefined;
+};
 
 /** A window for a deployment that was made elsewhere, or to watch a case once more. */
 export type OpenWindowInput = {
@@ -862,6 +1048,18 @@ export type RecipeInput = {
   test?: string | null | undefined;
 };
 
+/** It replaces what was recorded under that name. */
+export type RecordCaseCheckInput = {
+  /** Where the evidence is, such as a link. */
+  evidence?: string | null | undefined;
+  /** The case's. */
+  id: string;
+  name: RecordedCheckName;
+  /** What was seen. */
+  note?: string | null | undefined;
+  status: RecordedStatus;
+};
+
 /** A deployment that has succeeded. It counts in each window whose merge the commit contains. */
 export type RecordDeploymentInput = {
   /** Its whole id. */
@@ -896,6 +1094,17 @@ export type RecordWindowCheckInput = {
   summary?: string | null | undefined;
   windowId: string;
 };
+
+/** A check that a person records. */
+export type RecordedCheckName = 'DEPLOYMENT' | 'OBSERVATION_WINDOW' | 'REPRODUCTION';
+
+/** How a check that a person made came out. */
+export type RecordedStatus =
+  | 'DID_NOT_RUN'
+  | 'FAIL'
+  | 'NOT_APPLICABLE'
+  /** It needs a pointer to its evidence. */
+  | 'PASS';
 
 /** What a person has made of a recurrence. */
 export type RecurrenceStatus =
@@ -1008,6 +1217,13 @@ export type SecretInput = {
   /** Stored encrypted, and never shown again. */
   value: string;
 };
+
+/** Why a step did not go through. */
+export type SetbackKind =
+  /** Something went wrong. */
+  | 'FAILURE'
+  /** A rule was at work. */
+  | 'REFUSAL';
 
 /** What a settings file does to one entry. */
 export type SettingsAction = 'ADD' | 'CHANGE' | 'DELETE';
@@ -1191,6 +1407,475 @@ export type WorkflowStepKind = 'FIX' | 'NOTIFY' | 'TICKET';
 export type WorkflowTicketInput = {
   /** The tracker's name. Left out, the default one, unless that is `forge`. */
   tracker?: string | null | undefined;
+};
+
+export type CaseFieldsFragment = {
+  id: string;
+  source: CaseSource;
+  title: string;
+  severity: Severity;
+  branch: string | null;
+  environment: string | null;
+  service: string | null;
+  url: string | null;
+  ticket: string | null;
+  findingIds: Array<string>;
+  repeatCount: number;
+  band: CaseBand;
+  phase: CasePhase;
+  fixClass: FixClass | null;
+  digest: string | null;
+  verified: boolean;
+  costUsd: number;
+  openedAt: string;
+  endedAt: string | null;
+  endReason: string | null;
+  repository: { id: string; name: string } | null;
+  hold: { reason: CaseHoldReason; message: string } | null;
+  setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
+  build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
+  pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+};
+
+export type CasesQueryVariables = Exact<{
+  filter?: CaseFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+export type CasesQuery = {
+  cases: {
+    nodes: Array<{
+      id: string;
+      source: CaseSource;
+      title: string;
+      severity: Severity;
+      branch: string | null;
+      environment: string | null;
+      service: string | null;
+      url: string | null;
+      ticket: string | null;
+      findingIds: Array<string>;
+      repeatCount: number;
+      band: CaseBand;
+      phase: CasePhase;
+      fixClass: FixClass | null;
+      digest: string | null;
+      verified: boolean;
+      costUsd: number;
+      openedAt: string;
+      endedAt: string | null;
+      endReason: string | null;
+      repository: { id: string; name: string } | null;
+      hold: { reason: CaseHoldReason; message: string } | null;
+      setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
+      build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
+      pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+    }>;
+    pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  };
+};
+
+export type CaseBandsQueryVariables = Exact<{
+  filter?: CaseFilter | null | undefined;
+}>;
+
+export type CaseBandsQuery = {
+  caseBands: Array<{
+    band: CaseBand;
+    count: number;
+    refusalCount: number;
+    failureCount: number;
+    costUsd: number;
+    id: CaseBand;
+  }>;
+};
+
+export type CaseRowQueryVariables = Exact<{
+  id: string;
+}>;
+
+export type CaseRowQuery = {
+  case: {
+    id: string;
+    source: CaseSource;
+    title: string;
+    severity: Severity;
+    branch: string | null;
+    environment: string | null;
+    service: string | null;
+    url: string | null;
+    ticket: string | null;
+    findingIds: Array<string>;
+    repeatCount: number;
+    band: CaseBand;
+    phase: CasePhase;
+    fixClass: FixClass | null;
+    digest: string | null;
+    verified: boolean;
+    costUsd: number;
+    openedAt: string;
+    endedAt: string | null;
+    endReason: string | null;
+    repository: { id: string; name: string } | null;
+    hold: { reason: CaseHoldReason; message: string } | null;
+    setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
+    build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
+    pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+  } | null;
+};
+
+export type CaseDetailQueryVariables = Exact<{
+  id: string;
+  withDiff: boolean;
+}>;
+
+export type CaseDetailQuery = {
+  case: {
+    text: string | null;
+    runIds: Array<string>;
+    diff?: string | null;
+    id: string;
+    source: CaseSource;
+    title: string;
+    severity: Severity;
+    branch: string | null;
+    environment: string | null;
+    service: string | null;
+    url: string | null;
+    ticket: string | null;
+    findingIds: Array<string>;
+    repeatCount: number;
+    band: CaseBand;
+    phase: CasePhase;
+    fixClass: FixClass | null;
+    digest: string | null;
+    verified: boolean;
+    costUsd: number;
+    openedAt: string;
+    endedAt: string | null;
+    endReason: string | null;
+    checks: Array<{
+      name: string;
+      status: CheckStatus;
+      summary: string;
+      evidence: Array<{ title: string; commit: string | null; text: string; url: string | null }>;
+    }>;
+    recordedChecks: Array<{
+      name: RecordedCheckName;
+      status: CheckStatus;
+      evidence: string | null;
+      note: string | null;
+      by: string;
+      at: string;
+    }>;
+    rejections: Array<{ reason: string; by: string; at: string }>;
+    merge: { digest: string | null; commit: string; head: string; approved: boolean; by: string; at: string } | null;
+    repository: { id: string; name: string } | null;
+    hold: { reason: CaseHoldReason; message: string } | null;
+    setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
+    build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
+    pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+  } | null;
+};
+
+export type OpenCaseMutationVariables = Exact<{
+  input: OpenCaseInput;
+}>;
+
+export type OpenCaseMutation = {
+  openCase:
+    | {
+        id: string;
+        source: CaseSource;
+        title: string;
+        severity: Severity;
+        branch: string | null;
+        environment: string | null;
+        service: string | null;
+        url: string | null;
+        ticket: string | null;
+        findingIds: Array<string>;
+        repeatCount: number;
+        band: CaseBand;
+        phase: CasePhase;
+        fixClass: FixClass | null;
+        digest: string | null;
+        verified: boolean;
+        costUsd: number;
+        openedAt: string;
+        endedAt: string | null;
+        endReason: string | null;
+        repository: { id: string; name: string } | null;
+        hold: { reason: CaseHoldReason; message: string } | null;
+        setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
+        build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
+        pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type EditCaseMutationVariables = Exact<{
+  input: EditCaseInput;
+}>;
+
+export type EditCaseMutation = {
+  editCase:
+    | {
+        id: string;
+        source: CaseSource;
+        title: string;
+        severity: Severity;
+        branch: string | null;
+        environment: string | null;
+        service: string | null;
+        url: string | null;
+        ticket: string | null;
+        findingIds: Array<string>;
+        repeatCount: number;
+        band: CaseBand;
+        phase: CasePhase;
+        fixClass: FixClass | null;
+        digest: string | null;
+        verified: boolean;
+        costUsd: number;
+        openedAt: string;
+        endedAt: string | null;
+        endReason: string | null;
+        repository: { id: string; name: string } | null;
+        hold: { reason: CaseHoldReason; message: string } | null;
+        setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
+        build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
+        pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type ScopeCaseMutationVariables = Exact<{
+  id: string;
+}>;
+
+export type ScopeCaseMutation = {
+  scopeCase:
+    | {
+        id: string;
+        source: CaseSource;
+        title: string;
+        severity: Severity;
+        branch: string | null;
+        environment: string | null;
+        service: string | null;
+        url: string | null;
+        ticket: string | null;
+        findingIds: Array<string>;
+        repeatCount: number;
+        band: CaseBand;
+        phase: CasePhase;
+        fixClass: FixClass | null;
+        digest: string | null;
+        verified: boolean;
+        costUsd: number;
+        openedAt: string;
+        endedAt: string | null;
+        endReason: string | null;
+        repository: { id: string; name: string } | null;
+        hold: { reason: CaseHoldReason; message: string } | null;
+        setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
+        build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
+        pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type BuildCaseMutationVariables = Exact<{
+  id: string;
+  hold?: boolean | null | undefined;
+}>;
+
+export type BuildCaseMutation = {
+  buildCase:
+    | {
+        id: string;
+        source: CaseSource;
+        title: string;
+        severity: Severity;
+        branch: string | null;
+        environment: string | null;
+        service: string | null;
+        url: string | null;
+        ticket: string | null;
+        findingIds: Array<string>;
+        repeatCount: number;
+        band: CaseBand;
+        phase: CasePhase;
+        fixClass: FixClass | null;
+        digest: string | null;
+        verified: boolean;
+        costUsd: number;
+        openedAt: string;
+        endedAt: string | null;
+        endReason: string | null;
+        repository: { id: string; name: string } | null;
+        hold: { reason: CaseHoldReason; message: string } | null;
+        setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
+        build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
+        pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type RecordCaseCheckMutationVariables = Exact<{
+  input: RecordCaseCheckInput;
+}>;
+
+export type RecordCaseCheckMutation = {
+  recordCaseCheck:
+    | {
+        id: string;
+        source: CaseSource;
+        title: string;
+        severity: Severity;
+        branch: string | null;
+        environment: string | null;
+        service: string | null;
+        url: string | null;
+        ticket: string | null;
+        findingIds: Array<string>;
+        repeatCount: number;
+        band: CaseBand;
+        phase: CasePhase;
+        fixClass: FixClass | null;
+        digest: string | null;
+        verified: boolean;
+        costUsd: number;
+        openedAt: string;
+        endedAt: string | null;
+        endReason: string | null;
+        repository: { id: string; name: string } | null;
+        hold: { reason: CaseHoldReason; message: string } | null;
+        setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
+        build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
+        pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type CloseCaseMutationVariables = Exact<{
+  id: string;
+  reason: string;
+}>;
+
+export type CloseCaseMutation = {
+  closeCase:
+    | {
+        id: string;
+        source: CaseSource;
+        title: string;
+        severity: Severity;
+        branch: string | null;
+        environment: string | null;
+        service: string | null;
+        url: string | null;
+        ticket: string | null;
+        findingIds: Array<string>;
+        repeatCount: number;
+        band: CaseBand;
+        phase: CasePhase;
+        fixClass: FixClass | null;
+        digest: string | null;
+        verified: boolean;
+        costUsd: number;
+        openedAt: string;
+        endedAt: string | null;
+        endReason: string | null;
+        repository: { id: string; name: string } | null;
+        hold: { reason: CaseHoldReason; message: string } | null;
+        setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
+        build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
+        pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type CasePolicyQueryVariables = Exact<{ [key: string]: never }>;
+
+export type CasePolicyQuery = {
+  casePolicy: {
+    id: string;
+    version: number;
+    autoOpen: boolean;
+    autoScope: boolean;
+    autoBuild: boolean;
+    maxOpening: number;
+    maxScoping: number;
+    maxBuilding: number;
+    minimumSeverity: Severity;
+    floor: Severity;
+    buildMinutes: number;
+    briefsADay: number;
+    autoMergesADay: number;
+    windowHours: number;
+    autoRemediation: { on: boolean; by: string | null; at: string | null };
+  };
+};
+
+export type FixClassesQueryVariables = Exact<{ [key: string]: never }>;
+
+export type FixClassesQuery = {
+  casePolicy: {
+    classes: Array<{
+      level: Level;
+      levelInForce: Level;
+      merged: number;
+      rejected: number;
+      rolledBack: number;
+      id: FixClass;
+    }>;
+  };
+};
+
+export type NarrowingsQueryVariables = Exact<{
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+export type NarrowingsQuery = {
+  casePolicy: {
+    narrowings: {
+      nodes: Array<{
+        floor: Severity | null;
+        capPercent: number | null;
+        watchOnly: boolean;
+        id: string;
+        repository: { name: string };
+      }>;
+      pageInfo: { hasNextPage: boolean; endCursor: string | null };
+    };
+  };
+};
+
+export type ConfigureCasePolicyMutationVariables = Exact<{
+  input: ConfigureCasePolicyInput;
+}>;
+
+export type ConfigureCasePolicyMutation = {
+  configureCasePolicy: { __typename: 'CasePolicy' } | { __typename: 'Refusal'; code: string; message: string };
+};
+
+export type NarrowRepositoryMutationVariables = Exact<{
+  input: NarrowRepositoryInput;
+}>;
+
+export type NarrowRepositoryMutation = {
+  narrowRepository: { __typename: 'CasePolicy' } | { __typename: 'Refusal'; code: string; message: string };
+};
+
+export type SwitchAutoRemediationMutationVariables = Exact<{
+  on: boolean;
+}>;
+
+export type SwitchAutoRemediationMutation = {
+  switchAutoRemediation: { __typename: 'CasePolicy' } | { __typename: 'Refusal'; code: string; message: string };
 };
 
 export type CommentTriggerFieldsFragment = { id: string; kind: CommentTriggerKind; text: string; enabled: boolean };
@@ -5013,6 +5698,60 @@ export class TypedDocumentString<TResult, TVariables>
     return this.value;
   }
 }
+export const CaseFieldsFragmentDoc = new TypedDocumentString(
+  `
+    fragment CaseFields on Case {
+  id
+  source
+  title
+  severity
+  repository {
+    id
+    name
+  }
+  branch
+  environment
+  service
+  url
+  ticket
+  findingIds
+  repeatCount
+  band
+  phase
+  hold {
+    reason
+    message
+  }
+  setback {
+    kind
+    step
+    code
+    message
+  }
+  fixClass
+  build {
+    requester
+    awaitsApproval
+    attempts
+    retriedFor
+  }
+  pullRequest {
+    number
+    url
+    branch
+    head
+    stage
+  }
+  digest
+  verified
+  costUsd
+  openedAt
+  endedAt
+  endReason
+}
+    `,
+  { fragmentName: 'CaseFields' },
+) as unknown as TypedDocumentString<CaseFieldsFragment, unknown>;
 export const CommentTriggerFieldsFragmentDoc = new TypedDocumentString(
   `
     fragment CommentTriggerFields on CommentTrigger {
@@ -5920,6 +6659,677 @@ export const FiringFieldsFragmentDoc = new TypedDocumentString(
 }`,
   { fragmentName: 'FiringFields' },
 ) as unknown as TypedDocumentString<FiringFieldsFragment, unknown>;
+export const CasesDocument = new TypedDocumentString(`
+    query Cases($filter: CaseFilter, $first: Int!, $after: String) {
+  cases(filter: $filter, first: $first, after: $after) {
+    nodes {
+      ...CaseFields
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment CaseFields on Case {
+  id
+  source
+  title
+  severity
+  repository {
+    id
+    name
+  }
+  branch
+  environment
+  service
+  url
+  ticket
+  findingIds
+  repeatCount
+  band
+  phase
+  hold {
+    reason
+    message
+  }
+  setback {
+    kind
+    step
+    code
+    message
+  }
+  fixClass
+  build {
+    requester
+    awaitsApproval
+    attempts
+    retriedFor
+  }
+  pullRequest {
+    number
+    url
+    branch
+    head
+    stage
+  }
+  digest
+  verified
+  costUsd
+  openedAt
+  endedAt
+  endReason
+}`) as unknown as TypedDocumentString<CasesQuery, CasesQueryVariables>;
+export const CaseBandsDocument = new TypedDocumentString(`
+    query CaseBands($filter: CaseFilter) {
+  caseBands(filter: $filter) {
+    id: band
+    band
+    count
+    refusalCount
+    failureCount
+    costUsd
+  }
+}
+    `) as unknown as TypedDocumentString<CaseBandsQuery, CaseBandsQueryVariables>;
+export const CaseRowDocument = new TypedDocumentString(`
+    query CaseRow($id: ID!) {
+  case(id: $id) {
+    ...CaseFields
+  }
+}
+    fragment CaseFields on Case {
+  id
+  source
+  title
+  severity
+  repository {
+    id
+    name
+  }
+  branch
+  environment
+  service
+  url
+  ticket
+  findingIds
+  repeatCount
+  band
+  phase
+  hold {
+    reason
+    message
+  }
+  setback {
+    kind
+    step
+    code
+    message
+  }
+  fixClass
+  build {
+    requester
+    awaitsApproval
+    attempts
+    retriedFor
+  }
+  pullRequest {
+    number
+    url
+    branch
+    head
+    stage
+  }
+  digest
+  verified
+  costUsd
+  openedAt
+  endedAt
+  endReason
+}`) as unknown as TypedDocumentString<CaseRowQuery, CaseRowQueryVariables>;
+export const CaseDetailDocument = new TypedDocumentString(`
+    query CaseDetail($id: ID!, $withDiff: Boolean!) {
+  case(id: $id) {
+    ...CaseFields
+    text
+    runIds
+    diff @include(if: $withDiff)
+    checks {
+      name
+      status
+      summary
+      evidence {
+        title
+        commit
+        text
+        url
+      }
+    }
+    recordedChecks {
+      name
+      status
+      evidence
+      note
+      by
+      at
+    }
+    rejections {
+      reason
+      by
+      at
+    }
+    merge {
+      digest
+      commit
+      head
+      approved
+      by
+      at
+    }
+  }
+}
+    fragment CaseFields on Case {
+  id
+  source
+  title
+  severity
+  repository {
+    id
+    name
+  }
+  branch
+  environment
+  service
+  url
+  ticket
+  findingIds
+  repeatCount
+  band
+  phase
+  hold {
+    reason
+    message
+  }
+  setback {
+    kind
+    step
+    code
+    message
+  }
+  fixClass
+  build {
+    requester
+    awaitsApproval
+    attempts
+    retriedFor
+  }
+  pullRequest {
+    number
+    url
+    branch
+    head
+    stage
+  }
+  digest
+  verified
+  costUsd
+  openedAt
+  endedAt
+  endReason
+}`) as unknown as TypedDocumentString<CaseDetailQuery, CaseDetailQueryVariables>;
+export const OpenCaseDocument = new TypedDocumentString(`
+    mutation OpenCase($input: OpenCaseInput!) {
+  openCase(input: $input) {
+    ...CaseFields
+    ...RefusalFields
+  }
+}
+    fragment CaseFields on Case {
+  id
+  source
+  title
+  severity
+  repository {
+    id
+    name
+  }
+  branch
+  environment
+  service
+  url
+  ticket
+  findingIds
+  repeatCount
+  band
+  phase
+  hold {
+    reason
+    message
+  }
+  setback {
+    kind
+    step
+    code
+    message
+  }
+  fixClass
+  build {
+    requester
+    awaitsApproval
+    attempts
+    retriedFor
+  }
+  pullRequest {
+    number
+    url
+    branch
+    head
+    stage
+  }
+  digest
+  verified
+  costUsd
+  openedAt
+  endedAt
+  endReason
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<OpenCaseMutation, OpenCaseMutationVariables>;
+export const EditCaseDocument = new TypedDocumentString(`
+    mutation EditCase($input: EditCaseInput!) {
+  editCase(input: $input) {
+    ...CaseFields
+    ...RefusalFields
+  }
+}
+    fragment CaseFields on Case {
+  id
+  source
+  title
+  severity
+  repository {
+    id
+    name
+  }
+  branch
+  environment
+  service
+  url
+  ticket
+  findingIds
+  repeatCount
+  band
+  phase
+  hold {
+    reason
+    message
+  }
+  setback {
+    kind
+    step
+    code
+    message
+  }
+  fixClass
+  build {
+    requester
+    awaitsApproval
+    attempts
+    retriedFor
+  }
+  pullRequest {
+    number
+    url
+    branch
+    head
+    stage
+  }
+  digest
+  verified
+  costUsd
+  openedAt
+  endedAt
+  endReason
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<EditCaseMutation, EditCaseMutationVariables>;
+export const ScopeCaseDocument = new TypedDocumentString(`
+    mutation ScopeCase($id: ID!) {
+  scopeCase(id: $id) {
+    ...CaseFields
+    ...RefusalFields
+  }
+}
+    fragment CaseFields on Case {
+  id
+  source
+  title
+  severity
+  repository {
+    id
+    name
+  }
+  branch
+  environment
+  service
+  url
+  ticket
+  findingIds
+  repeatCount
+  band
+  phase
+  hold {
+    reason
+    message
+  }
+  setback {
+    kind
+    step
+    code
+    message
+  }
+  fixClass
+  build {
+    requester
+    awaitsApproval
+    attempts
+    retriedFor
+  }
+  pullRequest {
+    number
+    url
+    branch
+    head
+    stage
+  }
+  digest
+  verified
+  costUsd
+  openedAt
+  endedAt
+  endReason
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<ScopeCaseMutation, ScopeCaseMutationVariables>;
+export const BuildCaseDocument = new TypedDocumentString(`
+    mutation BuildCase($id: ID!, $hold: Boolean) {
+  buildCase(id: $id, hold: $hold) {
+    ...CaseFields
+    ...RefusalFields
+  }
+}
+    fragment CaseFields on Case {
+  id
+  source
+  title
+  severity
+  repository {
+    id
+    name
+  }
+  branch
+  environment
+  service
+  url
+  ticket
+  findingIds
+  repeatCount
+  band
+  phase
+  hold {
+    reason
+    message
+  }
+  setback {
+    kind
+    step
+    code
+    message
+  }
+  fixClass
+  build {
+    requester
+    awaitsApproval
+    attempts
+    retriedFor
+  }
+  pullRequest {
+    number
+    url
+    branch
+    head
+    stage
+  }
+  digest
+  verified
+  costUsd
+  openedAt
+  endedAt
+  endReason
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<BuildCaseMutation, BuildCaseMutationVariables>;
+export const RecordCaseCheckDocument = new TypedDocumentString(`
+    mutation RecordCaseCheck($input: RecordCaseCheckInput!) {
+  recordCaseCheck(input: $input) {
+    ...CaseFields
+    ...RefusalFields
+  }
+}
+    fragment CaseFields on Case {
+  id
+  source
+  title
+  severity
+  repository {
+    id
+    name
+  }
+  branch
+  environment
+  service
+  url
+  ticket
+  findingIds
+  repeatCount
+  band
+  phase
+  hold {
+    reason
+    message
+  }
+  setback {
+    kind
+    step
+    code
+    message
+  }
+  fixClass
+  build {
+    requester
+    awaitsApproval
+    attempts
+    retriedFor
+  }
+  pullRequest {
+    number
+    url
+    branch
+    head
+    stage
+  }
+  digest
+  verified
+  costUsd
+  openedAt
+  endedAt
+  endReason
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<RecordCaseCheckMutation, RecordCaseCheckMutationVariables>;
+export const CloseCaseDocument = new TypedDocumentString(`
+    mutation CloseCase($id: ID!, $reason: String!) {
+  closeCase(id: $id, reason: $reason) {
+    ...CaseFields
+    ...RefusalFields
+  }
+}
+    fragment CaseFields on Case {
+  id
+  source
+  title
+  severity
+  repository {
+    id
+    name
+  }
+  branch
+  environment
+  service
+  url
+  ticket
+  findingIds
+  repeatCount
+  band
+  phase
+  hold {
+    reason
+    message
+  }
+  setback {
+    kind
+    step
+    code
+    message
+  }
+  fixClass
+  build {
+    requester
+    awaitsApproval
+    attempts
+    retriedFor
+  }
+  pullRequest {
+    number
+    url
+    branch
+    head
+    stage
+  }
+  digest
+  verified
+  costUsd
+  openedAt
+  endedAt
+  endReason
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<CloseCaseMutation, CloseCaseMutationVariables>;
+export const CasePolicyDocument = new TypedDocumentString(`
+    query CasePolicy {
+  casePolicy {
+    id
+    version
+    autoOpen
+    autoScope
+    autoBuild
+    maxOpening
+    maxScoping
+    maxBuilding
+    minimumSeverity
+    floor
+    buildMinutes
+    briefsADay
+    autoMergesADay
+    windowHours
+    autoRemediation {
+      on
+      by
+      at
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<CasePolicyQuery, CasePolicyQueryVariables>;
+export const FixClassesDocument = new TypedDocumentString(`
+    query FixClasses {
+  casePolicy {
+    classes {
+      id: fixClass
+      level
+      levelInForce
+      merged
+      rejected
+      rolledBack
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<FixClassesQuery, FixClassesQueryVariables>;
+export const NarrowingsDocument = new TypedDocumentString(`
+    query Narrowings($first: Int!, $after: String) {
+  casePolicy {
+    narrowings(first: $first, after: $after) {
+      nodes {
+        id: repositoryId
+        repository {
+          name
+        }
+        floor
+        capPercent
+        watchOnly
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<NarrowingsQuery, NarrowingsQueryVariables>;
+export const ConfigureCasePolicyDocument = new TypedDocumentString(`
+    mutation ConfigureCasePolicy($input: ConfigureCasePolicyInput!) {
+  configureCasePolicy(input: $input) {
+    __typename
+    ...RefusalFields
+  }
+}
+    fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<ConfigureCasePolicyMutation, ConfigureCasePolicyMutationVariables>;
+export const NarrowRepositoryDocument = new TypedDocumentString(`
+    mutation NarrowRepository($input: NarrowRepositoryInput!) {
+  narrowRepository(input: $input) {
+    __typename
+    ...RefusalFields
+  }
+}
+    fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<NarrowRepositoryMutation, NarrowRepositoryMutationVariables>;
+export const SwitchAutoRemediationDocument = new TypedDocumentString(`
+    mutation SwitchAutoRemediation($on: Boolean!) {
+  switchAutoRemediation(on: $on) {
+    __typename
+    ...RefusalFields
+  }
+}
+    fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<SwitchAutoRemediationMutation, SwitchAutoRemediationMutationVariables>;
 export const CommentTriggersDocument = new TypedDocumentString(`
     query CommentTriggers {
   commentTriggers {

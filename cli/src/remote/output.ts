@@ -8,6 +8,13 @@ export interface FormatOptions {
 export type Columns<Row> = Readonly<Record<string, (row: Row) => string | number | null>>;
 
 const ENUM_FIELDS = new Set([
+  'band',
+  'phase',
+  'fixClass',
+  'level',
+  'levelInForce',
+  'floor',
+  'minimumSeverity',
   'cause',
   'events',
   'forge',

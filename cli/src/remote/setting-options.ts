@@ -116,7 +116,7 @@ function settingNames(text: string): string[] {
     .map((name) => (Object.hasOwn(NAMES, name) && NAMES[name]) || name);
 }
 
-function wholeNumber(text: string): number {
+export function wholeNumber(text: string): number {
   if (/^\d{1,9}$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Give a whole number.');
 }

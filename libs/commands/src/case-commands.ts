@@ -9,6 +9,7 @@ import {
   MAX_CASE_TEXT_CHARACTERS,
   MAX_CASE_TITLE_CHARACTERS,
   RECORDED_CHECKS,
+  RECORDED_STATUSES,
   type Severity,
 } from '#domain';
 import type { CommandType } from '#log';
@@ -25,12 +26,9 @@ export const CaseSourceEnum = wordEnum('CaseSource', CASE_SOURCES, 'What a case 
   'agent-incident': 'A fault in what an AI agent did.',
 });
 export const RecordedCheckEnum = wordEnum('RecordedCheckName', RECORDED_CHECKS, 'A check that a person records.');
-const RecordedStatusEnum = wordEnum(
-  'RecordedStatus',
-  ['pass', 'fail', 'did-not-run', 'not-applicable'],
-  'How a check that a person made came out.',
-  { pass: 'It needs a pointer to its evidence.' },
-);
+const RecordedStatusEnum = wordEnum('RecordedStatus', RECORDED_STATUSES, 'How a check that a person made came out.', {
+  pass: 'It needs a pointer to its evidence.',
+});
 
 @InputType({ isAbstract: true })
 class CaseLabelsInput {

@@ -33,6 +33,6 @@ export function bandOf(state: Case): Band {
       return 'in-progress';
     case 'open':
     case 'scoped':
-      return 'waiting-for-you';
+      return state.buildAsked ? 'in-progress' : 'waiting-for-you';
   }
 }

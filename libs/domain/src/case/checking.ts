@@ -6,6 +6,8 @@ import type { Case } from './state.js';
 /** Those that people record. */
 export const RECORDED_CHECKS = ['reproduction', 'deployment', 'observation-window'] as const;
 
+export const RECORDED_STATUSES = ['pass', 'fail', 'did-not-run', 'not-applicable'] as const;
+
 export interface CheckRecord {
   readonly name: (typeof RECORDED_CHECKS)[number];
   readonly status: CheckStatus;
