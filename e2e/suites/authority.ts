@@ -172,6 +172,7 @@ const TABLE = {
     rotateNotificationSecret: [CONNECTORS, ID],
     saveProbe: [ADMINISTRATORS, 'input: { name: "", kind: HTTP, url: "" }'],
     scopeCase: [FIXERS, ID],
+    widenBrief: [ADMINISTRATORS, `input: { ${ID} }`],
     settleAction: [ADMINISTRATORS, 'input: { id: "none", succeeded: true, note: "" }'],
     startBatch: [FIXERS, `previewId: "${'0'.repeat(64)}"`],
     startRun: [FIXERS, 'input: { repositoryId: "none", goal: SCAN }'],

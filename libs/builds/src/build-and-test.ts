@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { applyPatch, type Tree } from '#workspace';
 import { equip } from './job-files.js';
 import type { BuildJob } from './jobs.js';
-import { judge, type Judgement, type Judgements } from './judge.js';
+import { judge, type Judged, type Judgement, logsOf } from './judge.js';
 import { showsRegistryTrouble } from './logs.js';
 import type { Toolchain } from './managers/manager.js';
 import { openAll, planFor } from './plan.js';
@@ -17,11 +17,11 @@ const remembered = new LRUCache<string, Ended[]>({
   sizeCalculation: (ends) => ends.reduce((size, { output }) => size + output.length, 1000),
 });
 
-export async function buildAndTest(job: BuildJob): Promise<Judgements> {
+export async function buildAndTest(job: BuildJob): Promise<Judged> {
   const after = await applyPatch(job.tree, job.patch);
   const { projects, toolchains, steps, gaps } = await planFor(job, after);
   const withFix = steps.length > 0 ? await runOn(after, toolchains, steps, job) : [];
-  const { build, tests } = judge({
+  const trial = {
     steps,
     withFix,
     without: withFix.some(({ failed }) => failed)
@@ -29,12 +29,13 @@ export async function buildAndTest(job: BuildJob): Promise<Judgements> {
       : [],
     files: job.patch.map(({ path }) => path),
     environment: job.recipe?.environment ?? {},
-  });
+  };
+  const { build, tests } = judge(trial);
   const despite = (gap: string | undefined, { problems, incomplete }: Judgement): Judgement => ({
     problems,
     incomplete: gap ?? incomplete,
   });
-  return { build: despite(gaps.build, build), tests: despite(gaps.tests, tests) };
+  return { build: despite(gaps.build, build), tests: despite(gaps.tests, tests), logs: logsOf(trial) };
 }
 
 /** Once in a run for each tree, since attempts share the one without a fix, and may repeat a fix. */

@@ -1,7 +1,7 @@
 import type { Patch } from '#domain';
 import type { Tree } from '#workspace';
 import type { BuildJob, LockJob } from './jobs.js';
-import type { Judgements } from './judge.js';
+import type { Judged } from './judge.js';
 import type { RegressionTest } from './test-failure.js';
 import type { TriedTest } from './try-test.js';
 
@@ -15,7 +15,7 @@ export async function regenerateLockfile(job: LockJob): Promise<Patch> {
 }
 
 /** Builds and tests the projects that a patch affects. Throws, with the remedy, where they cannot be run. */
-export async function buildAndTest(job: BuildJob): Promise<Judgements> {
+export async function buildAndTest(job: BuildJob): Promise<Judged> {
   return (await import('./build-and-test.js')).buildAndTest(job);
 }
 

@@ -11,7 +11,8 @@ export interface Judgement {
   readonly incomplete?: string | undefined;
 }
 
-export type Judgements = Readonly<Record<'build' | 'tests', Judgement>>;
+type Judgements = Readonly<Record<'build' | 'tests', Judgement>>;
+export type Judged = Judgements & { readonly logs: readonly StepLog[] };
 
 export interface Trial {
   readonly steps: readonly Step[];
@@ -38,6 +39,22 @@ export function judge(trial: Trial): Judgements {
   const building = judged.filter(({ phase }) => phase !== 'tests');
   const testing = judged.filter(({ phase, problems }) => phase !== 'build' || problems.length > 0);
   return { build: joined(building), tests: joined(testing) };
+}
+
+interface StepLog {
+  readonly phase: Step['phase'];
+  readonly title: string;
+  readonly text: string;
+}
+
+/** The end of what each step printed with the fix. */
+export function logsOf({ steps, withFix, environment }: Trial): StepLog[] {
+  return steps.flatMap(({ phase, folder }, at) => {
+    const end = withFix[at];
+    if (!end) return [];
+    const title = `With the fix, ${SUBJECTS[phase]} in ${placeOf(folder)} ${end.failed ? 'failed' : 'succeeded'}`;
+    return { phase, title, text: tailOf(withoutValues(end.output, environment)).trim() || 'It printed nothing.' };
+  });
 }
 
 function joined(judgements: readonly Judgement[]): Judgement {

@@ -2,6 +2,7 @@ import { Field, ID, InputType } from '@nestjs/graphql';
 import { ArrayMaxSize, IsArray, IsEnum, IsString } from 'class-validator';
 import { type Allowance, ALLOWANCES, MAX_BRIEF_FILES } from '#domain';
 import type { CommandType } from '#log';
+import { CaseIdInput } from './case-commands.js';
 import { IsId } from './is-id.js';
 import type { Changed } from './repository-commands.js';
 import { wordEnum } from './word-enum.js';
@@ -35,4 +36,13 @@ export const WidenBrief: CommandType<WidenBriefInput, Changed> = {
   senders: ['gateway'],
   authority: { permission: 'approve', repositoryOf: () => [] },
   input: WidenBriefInput,
+};
+
+/** Has the case take its latest widening, so that a build which is asked for next has it. It can be sent again. */
+export const TakeWidening: CommandType<CaseIdInput, Changed> = {
+  name: 'TakeWidening',
+  owner: 'cases',
+  senders: ['fixer'],
+  authority: null,
+  input: CaseIdInput,
 };

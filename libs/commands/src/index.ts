@@ -36,7 +36,7 @@ import {
 import { NOTIFICATION_COMMANDS } from './notification-commands.js';
 import { CheckReleases, ListReleases, PlanFindings } from './release-commands.js';
 import { ORGANISATION_COMMANDS } from './organisation-commands.js';
-import { WidenBrief } from './brief-commands.js';
+import { TakeWidening, WidenBrief } from './brief-commands.js';
 import { DescribeFix } from './description-commands.js';
 import { ConfigureRepository, ConnectRepository, RecordRepositories } from './repository-commands.js';
 import { PREVENTION_COMMANDS } from './prevention-commands.js';
@@ -135,6 +135,7 @@ export const COMMANDS: readonly CommandType[] = [
   ContainsCommit,
   DescribeFix,
   WidenBrief,
+  TakeWidening,
   WatchRepository,
   DiscoverRepositories,
   ReadDependencyAlerts,

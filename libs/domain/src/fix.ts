@@ -1,5 +1,5 @@
 import type { AwaitedRelease } from './awaited-release.js';
-import type { Finding, PackageVersion } from './finding.js';
+import { describeFinding, type Finding, type PackageVersion } from './finding.js';
 import { sha256 } from './ids.js';
 import type { Proof, ProofEvidence } from './proof.js';
 import type { FileNote } from './scan-report.js';
@@ -67,6 +67,16 @@ export interface Evidence extends ProofEvidence {
   readonly culprits: readonly string[];
   /** Whatever else a check objects to, with the package version at fault where there is one. */
   readonly problems: readonly Problem[];
+}
+
+/** In words, for the next attempt. */
+export function objectionsIn({ problems, uncleared, introduced, unrun = [] }: Evidence): string[] {
+  return [
+    ...problems.map(({ reason, output }) => [reason, output].filter(Boolean).join('\n')),
+    ...uncleared.map((finding) => `The rescan still reports ${describeFinding(finding)}.`),
+    ...introduced.map((finding) => `It brought in ${describeFinding(finding)}: ${finding.title}`),
+    ...unrun,
+  ];
 }
 
 /** As a verdict stores it. */

@@ -213,10 +213,14 @@ function blobsOf({ reportBlob, advisoriesBlob, baselineBlob }: ScanCompleted): S
   return { reportBlob, advisoriesBlob, baselineBlob };
 }
 
+export function verdictStepIdOf(fixStepId: string): string {
+  return deriveId('verdict', fixStepId);
+}
+
 /** The finished trial of a fixer's step, or the step that it is waiting for. */
 function trialOf(run: Progress, scan: ScanCompleted, step: FixerStep): Trial | Step {
   const fix = run.answers[step.stepId];
-  const verdictStepId = deriveId('verdict', step.stepId);
+  const verdictStepId = verdictStepIdOf(step.stepId);
   if (fix?.$typeName === 'suture.fix.v1.FixDeclined') {
     return { fixBlob: fix.fixBlob, verdictStepId, verdict: undefined, verified: false, claimCount: 0 };
   }

@@ -13,6 +13,7 @@ import { OrganisationTable } from './tables/organisation.js';
 import { PublicPageTable } from './tables/public-pages.js';
 import { FINDING_TABLES } from './tables/findings.js';
 import { CASE_TABLES } from './tables/cases.js';
+import { CaseAttemptTable } from './tables/case-attempts.js';
 import { ActionTable, SuggestionTable } from './tables/actions.js';
 import { FEED_TABLES } from './tables/feeds.js';
 
@@ -194,6 +195,7 @@ export const TABLES: EntitySchema[] = [
   BatchTable,
   FiringTable,
   ...CASE_TABLES,
+  CaseAttemptTable,
   TeamTable,
   CodeOwnerTable,
   ApprovalTable,

@@ -7,6 +7,7 @@ export { cursorOf, keyIn, type Page, paged, type PageRequest } from './paging.js
 export type { GuardRunRow, LessonRow, RecurrenceRow } from './tables/prevention.js';
 export type { WindowRow } from './tables/windows.js';
 export type { CaseRow } from './tables/cases.js';
+export type { CaseAttemptRow } from './tables/case-attempts.js';
 export type { ActionRow } from './tables/actions.js';
 export type { TokenRow } from './tables/tokens.js';
 export { keepUp, needsUpkeep } from './upkeep.js';

@@ -9,6 +9,7 @@ import { actionProjections } from './projections/actions.js';
 import { backlogProjections } from './projections/backlog.js';
 import { approvalProjections } from './projections/approvals.js';
 import { caseProjections } from './projections/cases.js';
+import { caseAttemptProjections } from './projections/case-attempts.js';
 import { connectionProjections } from './projections/connections.js';
 import { enteredAdvisoryProjections } from './projections/entered-advisories.js';
 import { exploitationProjections } from './projections/exploitation.js';
@@ -59,6 +60,7 @@ const PROJECTIONS = [
   ...fixRequestProjections,
   ...firingProjections,
   ...caseProjections,
+  ...caseAttemptProjections,
   ...approvalProjections,
 ];
 

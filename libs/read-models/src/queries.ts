@@ -36,6 +36,7 @@ export { findingsOf } from './queries/run-findings.js';
 export { remediations } from './queries/remediations.js';
 export { approvals, batches, fixRequests, selectionOf } from './queries/fix-requests.js';
 export * from './queries/cases.js';
+export * from './queries/case-attempts.js';
 export * from './queries/case-candidates.js';
 export * from './queries/firings.js';
 export { teamsOfFindings } from './queries/teams.js';

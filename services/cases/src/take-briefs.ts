@@ -1,5 +1,15 @@
 import { Controller } from '@nestjs/common';
-import { CAP_REACHED, type Case, type CaseChange, caseFile, FIX_METHODS, SCOPE_LIMIT_MINUTES } from '#domain';
+import { type CaseIdInput, type Changed, TakeWidening } from '#commands';
+import {
+  briefing,
+  CAP_REACHED,
+  type Case,
+  type CaseChange,
+  caseFile,
+  FIX_METHODS,
+  SCOPE_LIMIT_MINUTES,
+  takeWidening,
+} from '#domain';
 import {
   type BriefRefused,
   BriefRefusedSchema,
@@ -11,7 +21,7 @@ import {
   type ScopeRequested,
   ScopeRequestedSchema,
 } from '#events';
-import { Clock, Log, OnEvent, OnTimer, Timers } from '#log';
+import { Clock, Log, OnCommand, OnEvent, OnTimer, Timers } from '#log';
 import { CaseFiles } from './case-files.js';
 
 const GIVE_UP = 'give-up-scoping';
@@ -43,11 +53,17 @@ export class TakeBriefs {
   }
 
   @OnEvent(BriefWidenedSchema)
-  widened({ caseId, briefBlob }: BriefWidened): Promise<void> {
-    return this.files.change(
-      caseId,
-      ({ brief, method }) => brief && method && { type: 'TakeBrief', scopeId: brief.scopeId, briefBlob, method },
-    );
+  async widened({ caseId: id }: BriefWidened): Promise<void> {
+    await this.takeWidening({ id });
+  }
+
+  @OnCommand(TakeWidening)
+  async takeWidening({ id }: CaseIdInput): Promise<Changed> {
+    await this.files.change(id, async (state) => {
+      const wider = takeWidening(state, await this.log.read(briefing, id));
+      return wider && { type: 'TakeBrief', ...wider };
+    });
+    return { id, sequence: await this.log.lastSequenceOf('case') };
   }
 
   @OnEvent(BriefRefusedSchema)

@@ -1,9 +1,19 @@
 import { Controller } from '@nestjs/common';
 import { widened } from '#briefs';
-import { type Changed, WidenBrief, type WidenBriefInput } from '#commands';
-import { authorise, type Brief, briefing, caseFile, getJson, objectionToWidening, putJson, unknownCase } from '#domain';
-import { BriefWidenedSchema, create, present } from '#events';
-import { BlobStore, type CommandContext, Log, OnCommand } from '#log';
+import { type Changed, TakeWidening, WidenBrief, type WidenBriefInput } from '#commands';
+import {
+  authorise,
+  type Brief,
+  briefing,
+  caseFile,
+  getJson,
+  objectionToWidening,
+  putJson,
+  refuse,
+  unknownCase,
+} from '#domain';
+import { type BriefWidened, BriefWidenedSchema, create, present } from '#events';
+import { BlobStore, type CommandContext, Commands, Log, OnCommand } from '#log';
 import { StepWorker } from '#worker';
 
 const TIME_LIMIT_MS = 30_000;
@@ -13,29 +23,46 @@ export class WidenBriefs {
   constructor(
     private readonly log: Log,
     private readonly blobs: BlobStore,
+    private readonly commands: Commands,
     private readonly worker: StepWorker,
   ) {}
 
+  /** In turn, so that of two at once the second widens the first. */
   @OnCommand(WidenBrief)
-  async widen({ id: caseId, allow, paths }: WidenBriefInput, { id, actor }: CommandContext): Promise<Changed> {
+  widen(input: WidenBriefInput, context: CommandContext): Promise<Changed> {
+    const { id } = input;
+    return this.log.inTurn(`widen.${id}`, async () => {
+      const widening = await this.wideningFor(input, context);
+      await this.log.execute(briefing, id, { type: 'Widen', widening });
+      const taken = await this.commands.send(TakeWidening, { id });
+      if ((await this.log.read(caseFile, id))?.brief?.blob === widening.briefBlob) return taken;
+      throw refuse('BRIEF_CHANGED', 'The brief changed meanwhile. Read it, and widen it again.');
+    });
+  }
+
+  private async wideningFor(
+    { id: caseId, allow, paths }: WidenBriefInput,
+    { id, actor }: CommandContext,
+  ): Promise<BriefWidened> {
     const state = await this.log.read(caseFile, caseId);
     if (!state) throw unknownCase();
-    const objection = authorise(actor, 'approve', state.repositoryId || null) ?? objectionToWidening(state);
+    const { repositoryId } = state;
+    const objection = authorise(actor, 'approve', repositoryId || null) ?? objectionToWidening(state);
     if (objection) throw objection;
 
-    const { repositoryId, briefBlob: fromBlob } = present((await this.log.read(briefing, caseId)).current);
+    const { scopeId, blob: fromBlob } = present(state.brief);
     const brief = await getJson<Brief>(this.blobs, fromBlob);
     const place = { repositoryId, runId: id, commit: brief.commit };
     const tree = await this.worker.treeOf(place, AbortSignal.timeout(TIME_LIMIT_MS));
     const wider = await widened(brief, { allowances: allow, paths }, tree);
-    const widening = create(BriefWidenedSchema, {
+    return create(BriefWidenedSchema, {
       caseId,
       repositoryId,
+      scopeId,
+      fromBlob,
       briefBlob: await putJson(this.blobs, wider),
       allowances: wider.allowances.filter((it) => !brief.allowances.includes(it)),
       addedPaths: wider.files.filter((it) => !brief.files.includes(it)),
     });
-    const { sequence } = await this.log.execute(briefing, caseId, { type: 'Widen', fromBlob, widening });
-    return { id: caseId, sequence };
   }
 }

@@ -17,6 +17,7 @@ import {
   NO_USAGE,
   openFindings,
   putJson,
+  readCasePolicy,
   Refusal,
   refuse,
   run,
@@ -110,7 +111,8 @@ export class WriteBriefs {
         await assistant.meter(command);
         if (command.type !== 'Begin') return;
         try {
-          await this.log.execute(briefDay, briefDayIdOf(dayOf(this.clock.nowMs())), { scopeId: call.runId });
+          const { briefsADay: limit } = await readCasePolicy(this.log);
+          await this.log.execute(briefDay, briefDayIdOf(dayOf(this.clock.nowMs())), { scopeId: call.runId, limit });
         } catch (error) {
           const nothing = {
             tokens: NO_USAGE.tokens,

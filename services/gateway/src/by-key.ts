@@ -10,3 +10,14 @@ export function byKey<Row>(
     return keys.map((key) => rows.get(key));
   };
 }
+
+/** The same, where a key has any number of rows. */
+export function allByKey<Row>(
+  find: (reader: Reader, keys: readonly string[]) => Promise<readonly Row[]>,
+  keyOf: (row: Row) => string,
+): (reader: Reader, keys: readonly string[]) => Promise<Row[][]> {
+  return async (reader, keys) => {
+    const rows = Map.groupBy(await find(reader, keys), keyOf);
+    return keys.map((key) => rows.get(key) ?? []);
+  };
+}

@@ -1,8 +1,8 @@
-import { trialOf } from '../build/trial.js';
+import { judged } from '../build/trial.js';
 import type { FixCheck } from '../check.js';
 
 export const tests: FixCheck = {
   name: 'tests',
   passed: 'The tests of the affected projects pass with the fix.',
-  examine: async (candidate) => (await trialOf(candidate)).tests,
+  examine: (candidate) => judged(candidate, 'tests'),
 };

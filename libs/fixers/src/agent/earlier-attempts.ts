@@ -1,5 +1,5 @@
 import { createPatch } from 'diff';
-import { describeFinding, type Patch } from '#domain';
+import { objectionsIn, type Patch } from '#domain';
 import type { Tree } from '#workspace';
 import type { Refuted } from './assistant.js';
 
@@ -14,16 +14,11 @@ export async function earlierAttempts(
   tree: Tree,
 ): Promise<string> {
   const accounts = refuted.slice(-MAX_ATTEMPTS_SHOWN).map(async ({ patch, evidence }) => {
-    const objections = [
-      ...evidence.problems.map(({ reason, output }) => [reason, output].filter(Boolean).join('\n')),
-      ...evidence.uncleared.map((finding) => `The rescan still reports ${describeFinding(finding)}.`),
-      ...evidence.introduced.map((finding) => `It brought in ${describeFinding(finding)}: ${finding.title}`),
-    ];
     const diff = await diffOf(
       patch.filter(({ path }) => files.includes(path)),
       tree,
     );
-    return JSON.stringify({ diff, objections: objections.slice(0, MAX_OBJECTIONS_SHOWN) }, null, 1);
+    return JSON.stringify({ diff, objections: objectionsIn(evidence).slice(0, MAX_OBJECTIONS_SHOWN) }, null, 1);
   });
   if (accounts.length === 0) return '';
   return ['Earlier attempts were refuted and rolled back. Do not repeat them:', ...(await Promise.all(accounts))].join(

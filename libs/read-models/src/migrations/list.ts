@@ -13,6 +13,7 @@ import { RunFilters } from './0023-run-filters.js';
 import { Windows } from './0047-windows.js';
 import { Prevention } from './0048-prevention.js';
 import { Cases } from './0030-cases.js';
+import { CaseAttempts } from './0036-case-attempts.js';
 import { VerifiedFixes } from './0027-verified-fixes.js';
 import { Firings } from './0017-firings.js';
 import { CodeOwners } from './0018-code-owners.js';
@@ -40,5 +41,6 @@ export const MIGRATIONS = [
   { name: '0047-windows', class: Windows },
   { name: '0048-prevention', class: Prevention },
   { name: '0030-cases', class: Cases },
+  { name: '0036-case-attempts', class: CaseAttempts },
   { name: '0055-actions', class: Actions },
 ];

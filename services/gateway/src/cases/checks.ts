@@ -7,7 +7,8 @@ import { COST } from '../limits/cost.js';
 import { Case } from './types.js';
 
 @ObjectType({ description: 'One thing that a check ran or looked at, and what came of it.' })
-class Exhibit {
+export class Exhibit {
+  @Field(() => String, { description: 'The name of the check that it is of.' }) check!: string;
   @Field(() => String) title!: string;
   @Field(() => String, { nullable: true, description: 'The commit that it was made on.' }) commit?: string;
   @Field(() => String, { description: "The end of a log, the matches, or what a job of CI said. Anyone's words." })
@@ -53,7 +54,13 @@ export class CaseEvidenceResolver {
   private async jobsOn(requestId: string, commit: string): Promise<Exhibit[]> {
     const ci = (await this.log.read(ownPullRequest, requestId))?.ci;
     return (ci?.commit === commit ? ci.jobs : []).map(({ name, status, detail, url }) => {
-      return { title: `${name}: ${wordFor(CheckStatus, status)}`, commit, text: detail, url: url || undefined };
+      return {
+        check: 'ci',
+        title: `${name}: ${wordFor(CheckStatus, status)}`,
+        commit,
+        text: detail,
+        url: url || undefined,
+      };
     });
   }
 }

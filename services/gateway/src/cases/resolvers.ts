@@ -1,3 +1,6 @@
+import { CaseAftermathResolver } from './aftermath.js';
+import { AttemptResolver, CaseAttemptsResolver } from './attempts.js';
+import { BriefResolver } from './brief.js';
 import { CaseChangeResolver } from './change.js';
 import { CaseChecksResolver, CaseEvidenceResolver } from './checks.js';
 import { CasePolicyResolver, NarrowingResolver } from './policy.js';
@@ -5,6 +8,10 @@ import { CaseResolver } from './read.js';
 
 export const CASE_RESOLVERS = [
   CaseResolver,
+  BriefResolver,
+  CaseAttemptsResolver,
+  AttemptResolver,
+  CaseAftermathResolver,
   CaseChecksResolver,
   CaseEvidenceResolver,
   CaseChangeResolver,
