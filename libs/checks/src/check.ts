@@ -13,7 +13,9 @@ export interface Candidate extends Survey {
   readonly strayClaims: number;
   readonly baseline: Baseline;
   readonly registries: Registries;
-  readonly request: Pick<RunRequest, 'runId' | 'commit' | 'requiredChecks' | 'wantedChecks' | 'recipe' | 'revision'>;
+  readonly request: Pick<RunRequest, 'runId' | 'commit' | 'requiredChecks' | 'wantedChecks' | 'recipe' | 'revision' | 'proposed'>;
+  /** Why there is no patch to check, as when a pull request conflicts with its target. */
+  readonly obstacle?: Problem;
   /** The lockfiles that the patch left to be regenerated, and that could not be. */
   readonly unregenerated?: readonly Problem[];
   /** Set for the fix of a case, as are the three below. */

@@ -1,4 +1,4 @@
-import { describeFinding, type Evidence, isAskedFor, messageOf, type ProofEvidence } from '#domain';
+import { describeFinding, type Evidence, isAnyones, isAskedFor, messageOf, type ProofEvidence } from '#domain';
 import { type Check, CheckSchema, CheckStatus, create } from '#events';
 import { type Candidate, type Examined, type FixCheck, sumOfTests } from './check.js';
 import { CHECKS, COSTLY_CHECKS } from './checks.js';
@@ -23,9 +23,10 @@ export async function runChecks(
       introduced: results.flatMap(({ introduced = [] }) => introduced),
       culprits: results.flatMap(({ culprits = [] }) => culprits),
       alsoCleared: results.find(({ alsoCleared }) => alsoCleared)?.alsoCleared,
+      ...(results.some(({ name, incomplete }) => name === 'rescan' && incomplete) && { unscanned: true }),
       // The build and the tests object alike to an install that fails.
       problems: [...new Set(results.flatMap(({ problems = [] }) => problems))],
-      ...(candidate.brief && proofIn(results)),
+      ...((candidate.brief ?? candidate.request.proposed) && proofIn(results)),
     },
     testsUsed: sumOfTests(results),
   };
@@ -45,13 +46,18 @@ function proofIn(results: readonly Result[]): ProofEvidence {
 async function runInTurn(proposed: Candidate): Promise<Result[]> {
   const [scope, ...others] = CHECKS;
   const scoped = await run(scope, proposed);
+  const asked = COSTLY_CHECKS.filter(({ name }) => isAskedFor(proposed.request, name));
+  const waiting = (check: FixCheck, { name }: Result): Result => didNotRun(check, `It waits for the ${name} check to pass.`);
+  if (proposed.obstacle) return [scoped, ...[...others, ...asked].map((check) => waiting(check, scoped))];
   // No program is run on a patch that is out of scope.
   const candidate = scoped.status === CheckStatus.PASS ? await withRegeneratedLockfiles(proposed) : proposed;
   const cheap = [scoped, ...(await Promise.all(others.map((check) => run(check, candidate))))];
-  const unmet = cheap.find(({ status }) => status !== CheckStatus.PASS && status !== CheckStatus.NOT_APPLICABLE);
-  const costly = COSTLY_CHECKS.filter(({ name }) => isAskedFor(candidate.request, name)).map(async (check) =>
+  // No second attempt follows anyone's pull request, so its one verdict says all that it can.
+  const gates = isAnyones(candidate.request) ? [scoped] : cheap;
+  const unmet = gates.find(({ status }) => status !== CheckStatus.PASS && status !== CheckStatus.NOT_APPLICABLE);
+  const costly = asked.map(async (check) =>
     unmet && (unmet === scoped || !check.runsNoCode?.(candidate))
-      ? didNotRun(check, `It waits for the ${unmet.name} check to pass.`)
+      ? waiting(check, unmet)
       : run(check, candidate),
   );
   return [...cheap, ...(await Promise.all(costly))];

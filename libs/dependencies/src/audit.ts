@@ -7,17 +7,19 @@ import { type Copy, describeUnmet, type Graph, label, projectsOf, reach } from '
 import type { AuditJob } from './jobs.js';
 import { manifestProblems } from './manifest-audit.js';
 
-export async function audit({ before, after, lockfile: file, registries, signal }: AuditJob): Promise<Problem[]> {
+export async function audit(job: AuditJob): Promise<Problem[]> {
+  const { before, after, lockfile: file, isFree, registries, signal } = job;
   try {
     const format = formatOf(file);
     const { ecosystem } = format;
     const [old, current] = await Promise.all([format.read(before, file), format.read(after, file)]);
+    if (!old.audit && isFree) throw new Error(`Suture cannot compare ${file} with a registry.`);
     if (!old.audit) return [{ file, reason: 'Suture does not change this kind of file.' }];
     const blame = ({ origin, name, version }: Copy): Pick<Problem, 'package'> =>
       origin === 'registry' ? { package: { ecosystem: ecosystem.name, name, version } } : {};
     return [
       ...(await old.audit(after, registries, signal)),
-      ...(await manifestProblems(before, after, [...old.manifests, ...current.manifests])),
+      ...(isFree ? [] : await manifestProblems(before, after, [...old.manifests, ...current.manifests])),
       ...newFaults(old.graph, current.graph).map((fault) => ({
         file,
         reason: `${describeUnmet(fault)}.`,
@@ -27,7 +29,7 @@ export async function audit({ before, after, lockfile: file, registries, signal 
         file,
         reason: `${label(copy)} was deleted, not replaced.`,
       })),
-      ...directChanges(old.graph, current.graph).flatMap((change) => {
+      ...(isFree ? [] : directChanges(old.graph, current.graph)).flatMap((change) => {
         const fault = directFault(change, ecosystem);
         return fault
           ? [{ file: change.project.manifest ?? file, reason: `The direct dependency ${change.key} was ${fault}.` }]

@@ -29,6 +29,8 @@ export interface AuditJob {
   readonly before: Tree;
   readonly after: Tree;
   readonly lockfile: string;
+  /** Whether its author, unlike a fixer, may change the manifests at will. */
+  readonly isFree?: boolean;
   readonly registries: Registries;
   readonly signal: AbortSignal;
 }

@@ -116,7 +116,7 @@ function destinationFor(
   pullRequest: PullRequestState | undefined,
   { mode }: RepositorySettings,
 ): { destination: Destination; destinationReason?: string } {
-  if (goal === Goal.SCAN) return { destination: Destination.NONE };
+  if (goal === Goal.SCAN || goal === Goal.VERIFY) return { destination: Destination.NONE };
   if (goal === Goal.UNDO) return { destination: Destination.SAME_BRANCH };
   const shown = pullRequest ? Destination.REVIEW : Destination.NONE;
   if (mode === Mode.ADVISORY) return { destination: shown, destinationReason: 'This repository is in advisory mode.' };

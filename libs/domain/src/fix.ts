@@ -61,6 +61,8 @@ export interface Evidence extends ProofEvidence {
   /** Claimed, and still there. */
   readonly uncleared: readonly Finding[];
   readonly introduced: readonly Finding[];
+  /** Set where the rescan did not complete, though it may have found enough to fail. */
+  readonly unscanned?: true;
   /** The ids of packages' findings that are gone too, though they were not claimed. */
   readonly alsoCleared?: readonly string[];
   /** The ids of claimed findings whose fix did harm, where that can be told. */

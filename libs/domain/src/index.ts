@@ -135,3 +135,4 @@ export * from './firing.js';
 export * from './firing-plans.js';
 export * from './budget.js';
 export * from './team-routing.js';
+export * from './verification-result.js';

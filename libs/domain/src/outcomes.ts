@@ -80,7 +80,7 @@ export function failedResult(failure: string): RunResult {
   return { ...EMPTY_REPORT, scanners: [], fix: null, attempts: 0, failure };
 }
 
-function reported(finding: Finding, ending: Ending): ReportedFinding {
+export function reported(finding: Finding, ending: Ending): ReportedFinding {
   const { obstacle: _obstacle, ignored: _ignored, edits: _edits, ...shown } = { edits: [], ...finding };
   return { ...shown, ...ending };
 }

@@ -3,6 +3,7 @@ import type { Finding } from './finding.js';
 import type { Cause, Upgrade } from './fix.js';
 import type { Usage } from './meter.js';
 import type { ScanReport } from './scan-report.js';
+import type { Verification } from './verification-result.js';
 
 export type Outcome = 'fixable' | 'fixed' | 'no-automatic-fix' | 'could-not-fix' | 'ignored';
 
@@ -44,6 +45,8 @@ export interface RunResult extends Omit<ScanReport, 'findings'> {
   readonly attempts: number;
   /** Why a run that comments started has no change to show. */
   readonly unrevised?: string;
+  /** Set by a verifying run that reached its verdict. Its `findings` are only those that the pull request is about. */
+  readonly verification?: Verification;
   /** Set when a model was used. */
   readonly usage?: Usage;
   /** Why the job could not be done: a fixer could not work, or the publication was refused. */

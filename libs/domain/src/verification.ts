@@ -1,5 +1,6 @@
-import { Destination, Goal, type ProposedHead, type Requester, type RunRequest } from '#events';
-import { type Install, isUnattended, limitsFrom, policyOf } from './ask.js';
+import { create, Destination, Goal, present, type ProposedHead, ProposedHeadSchema, type Requester, type RunRequest } from '#events';
+import { type Ask, type Install, isUnattended, limitsFrom, policyOf, pullRequestOf, requestFor } from './ask.js';
+import { LOCAL_CASE_CHECKS } from './case-checks.js';
 
 /** Where a pull request and its target are at one moment. */
 export interface Proposed {
@@ -31,4 +32,22 @@ export function verificationOf(
     hold: false,
     carried: undefined,
   };
+}
+
+/** The run that checks anyone's pull request, by what it changes. */
+export function verifyingRequest(ask: Ask, { settings }: Install, nowMs: number): RunRequest {
+  const { number, headBranch, headCommit, mergeBaseCommit, baseBranch, baseBranchCommit } = present(pullRequestOf(ask));
+  return {
+    ...requestFor(ask, Goal.VERIFY, { settings }, nowMs),
+    commit: baseBranchCommit,
+    branch: baseBranch,
+    baseCommit: '',
+    wantedChecks: [...LOCAL_CASE_CHECKS],
+    proposed: create(ProposedHeadSchema, { number, branch: headBranch, headCommit, mergeBaseCommit }),
+  };
+}
+
+/** Whether the run checks a pull request that is held to no brief and no claims. */
+export function isAnyones({ proposed }: Pick<RunRequest, 'proposed'>): boolean {
+  return proposed?.fixBlob === '';
 }

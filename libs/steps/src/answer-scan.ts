@@ -24,7 +24,8 @@ export async function answerScan(context: ScanContext): Promise<ScanCompleted> {
     ({ file }) => !revised || revised.files.has(file) || file === WHOLE_PROJECT,
   );
   const targets = targetsOf(request, findings);
-  const hasLaterSteps = request.goal === Goal.FIX && (targets.length > 0 || request.carried !== undefined);
+  const isVerifying = request.goal === Goal.VERIFY;
+  const hasLaterSteps = isVerifying || (request.goal === Goal.FIX && (targets.length > 0 || request.carried !== undefined));
   const [reportBlob, advisoriesBlob, baselineBlob] = await Promise.all([
     putJson(blobs, { ...report, findings, notScanned } satisfies ScanReport),
     hasLaterSteps ? advisories.save(blobs) : '',
@@ -34,7 +35,7 @@ export async function answerScan(context: ScanContext): Promise<ScanCompleted> {
     reportBlob,
     advisoriesBlob,
     baselineBlob,
-    coverageBlob: context.change || revised ? '' : await putJson(blobs, await coverageOf(survey, baseline)),
+    coverageBlob: context.change || revised || isVerifying ? '' : await putJson(blobs, await coverageOf(survey, baseline)),
     findingCount: findings.length,
     targets,
   });

@@ -6,3 +6,4 @@ export { concludeRun } from './conclude-run.js';
 export { runInMemory } from './run-in-memory.js';
 export { type StepContext, surveyOf } from './step-context.js';
 export { answerCarry, mergedOnto } from './answer-carry.js';
+export { answerProposed } from './answer-proposed.js';

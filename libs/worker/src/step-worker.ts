@@ -110,9 +110,10 @@ export class StepWorker {
   }
 
   private async checkOut(request: RunRequest, signal: AbortSignal): Promise<GitStore> {
-    const { repositoryId, commit, baseCommit, policyCommit, carried, revision } = request;
+    const { repositoryId, commit, baseCommit, policyCommit, carried, revision, proposed } = request;
     const checkout = this.checkouts.of(repositoryId);
     const commits = [commit, baseCommit || commit, policyCommit, carried?.commit ?? revision?.baseCommit ?? commit];
+    if (proposed) commits.push(proposed.headCommit, proposed.mergeBaseCommit);
     await checkout.ensure(this.mirrorWith(commits, request, signal), commits, { shallow: true, signal });
     return checkout;
   }

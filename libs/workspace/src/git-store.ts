@@ -19,6 +19,7 @@ import {
   mergeBases,
 } from './history.js';
 import { deleteBranch, findLanded, land, type Landed, type Landing, landMerge, type Merging } from './land.js';
+import { type Difference, differenceOf, mergeOnto } from './merged-head.js';
 import { gitWith, type Remote } from './remote.js';
 import { type Revert, revertOf } from './revert.js';
 import { applyPatch, type Tree } from './tree.js';
@@ -80,6 +81,17 @@ export class GitStore {
 
   entriesOfMerge(base: string, head: string): Promise<ChangedEntry[]> {
     return this.withSnapshot((scratch) => entriesOfMerge(scratch, commitId(base), commitId(head)));
+  }
+
+  /** The id of the tree that merging the head onto the target gives. Undefined where they conflict. */
+  mergeOnto({ base, target, head }: Parameters<typeof mergeOnto>[1]): Promise<string | undefined> {
+    const commits = { base: commitId(base), target: commitId(target), head: commitId(head) };
+    return withScratch(this.gitDir, {}, (scratch) => mergeOnto(scratch, commits));
+  }
+
+  /** Between two commits or trees. Throws `TooLarge` past its limits. */
+  difference(from: string, to: string): Promise<Difference> {
+    return differenceOf({ gitDir: this.gitDir }, commitId(from), commitId(to));
   }
 
   /** The commit must have been fetched with its history. */

@@ -13,3 +13,4 @@ export { directoryTree } from './directory-tree.js';
 export { writePatch } from './write-patch.js';
 export * from './git-stores.js';
 export type { History } from './blame.js';
+export { type Difference, TooLarge } from './merged-head.js';

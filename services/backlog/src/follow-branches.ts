@@ -32,7 +32,7 @@ import { BlobStore, causedBy, Log, OnEvent, type StoredEvent } from '#log';
 import { TrackedBranches } from './tracked-branches.js';
 import { unchangedIn } from './unchanged.js';
 
-/** Every run on a tracked branch feeds its backlog, whoever asked for it. */
+/** Every run that scans or fixes a tracked branch feeds its backlog, whoever asked for it. */
 @Controller()
 export class FollowBranches {
   constructor(
@@ -76,8 +76,8 @@ export class FollowBranches {
 
   /** What follows is the branch's history, and no part of the run's. */
   private async ifTracked(request: RunRequest, work: (branchId: string) => Promise<void>): Promise<void> {
-    const { repositoryId, branch, pullRequest, baseCommit } = request;
-    if (pullRequest || baseCommit) return;
+    const { repositoryId, branch, pullRequest, baseCommit, proposed } = request;
+    if (pullRequest || baseCommit || proposed) return;
     await causedBy({ runId: undefined }, async () => {
       if (await this.branches.update(repositoryId, branch)) await work(branchIdOf(repositoryId, branch));
     });

@@ -26,7 +26,7 @@ export class ScanCommits {
       await this.schedule.keepFreshFor(request);
       const { edition, ...advisories } = await this.feeds.forScan(request);
       const completed = await answerScan({ ...context, ...advisories });
-      if (request.pullRequest) return completed;
+      if (request.pullRequest || request.proposed) return completed;
       const [{ findings }, last] = await Promise.all([
         getJson<ScanReport>(this.blobs, completed.reportBlob),
         this.lastInventory(request),

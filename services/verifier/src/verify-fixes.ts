@@ -2,7 +2,7 @@ import { Controller } from '@nestjs/common';
 import { verdictStep } from '#domain';
 import { present, type VerdictRequested, VerdictRequestedSchema } from '#events';
 import { OnEvent, type StoredEvent } from '#log';
-import { answerVerdict } from '#steps';
+import { answerProposed, answerVerdict } from '#steps';
 import { StepWorker } from '#worker';
 
 @Controller()
@@ -12,7 +12,7 @@ export class VerifyFixes {
   @OnEvent(VerdictRequestedSchema)
   verify(step: VerdictRequested, { runId }: StoredEvent): Promise<void> {
     return this.worker.answer(verdictStep, { runId: present(runId), stepId: step.stepId }, (context) =>
-      answerVerdict(step, {
+      context.request.proposed ? answerProposed(step, context) : answerVerdict(step, {
         ...context,
         diff: (patch) => context.checkout.diff(context.request.commit, patch),
       }),

@@ -1,4 +1,4 @@
-import { describeGuard, describeHits, type Exhibit, type Guard, type GuardHit, guardsFor, type Problem } from '#domain';
+import { describeGuard, describeHits, type Exhibit, type Guard, type GuardHit, guardsFor, isAnyones, type Problem } from '#domain';
 import { applyPatch } from '#workspace';
 import { type Candidate, type FixCheck, sumOfTests } from '../check.js';
 import { onceFor } from '../once-for.js';
@@ -34,6 +34,7 @@ export const guard: FixCheck = {
   async examine(candidate) {
     const replays = await replaysOf(candidate);
     const [first] = replays;
+    if (!first && isAnyones(candidate.request)) return { incomplete: 'It clears no finding to guard against.' };
     if (!first) return { problems: [{ file: '', reason: 'The fix comes with no guard.' }] };
     return {
       problems: replays.flatMap((it) => objectionTo(it, candidate) ?? []),

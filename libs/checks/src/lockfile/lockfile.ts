@@ -1,4 +1,5 @@
 import { auditChange, isLockfile } from '#dependencies';
+import { isAnyones } from '#domain';
 import { applyPatch } from '#workspace';
 import type { FixCheck } from '../check.js';
 
@@ -6,12 +7,17 @@ export const lockfile: FixCheck = {
   name: 'lockfile',
   passed: 'Every changed lockfile entry agrees with the registry.',
 
-  async examine({ tree, patch, claimed, registries, signal, unregenerated = [] }) {
+  async examine({ tree, patch, claimed, registries, signal, request, unregenerated = [] }) {
     if (unregenerated.length > 0) return { problems: unregenerated };
     const files = new Set([...patch.map(({ path }) => path), ...claimed.map(({ file }) => file)].filter(isLockfile));
     if (files.size === 0) return undefined;
     const after = await applyPatch(tree, patch);
-    const audits = [...files].map((file) => auditChange({ before: tree, after, lockfile: file, registries, signal }));
-    return { problems: (await Promise.all(audits)).flat() };
+    const isFree = isAnyones(request);
+    const added = patch.filter(({ path, beforeHash }) => isFree && beforeHash === null && files.delete(path));
+    const audits = [...files].map((lockfile) => auditChange({ before: tree, after, lockfile, isFree, registries, signal }));
+    return {
+      problems: (await Promise.all(audits)).flat(),
+      incomplete: added[0] && `${added[0].path} is new, and only changed entries are compared with the registry.`,
+    };
   },
 };

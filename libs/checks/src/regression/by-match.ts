@@ -1,4 +1,4 @@
-import { describeFinding, describeHits, type Finding, isSourceFinding } from '#domain';
+import { describeFinding, describeHits, type Finding, isAnyones, isSourceFinding } from '#domain';
 import { type Candidate, type Examined, historyOf, sumOfTests } from '../check.js';
 import { replaysOf } from '../guard/guard.js';
 import { matchesOfRule, type Replayed } from '../guard/replay.js';
@@ -8,6 +8,7 @@ import { introducingCommit, type Probed } from './introducing-commit.js';
 /** Where a fix has no test of its own, its scanner's match stands for one: there before, and gone after. */
 export async function regressionByMatch(candidate: Candidate): Promise<Examined> {
   const { claimed, request } = candidate;
+  if (claimed.length === 0 && isAnyones(request)) return { incomplete: 'It clears no finding to match both ways.' };
   if (claimed.length === 0)
     return { problems: [{ file: '', reason: "The old code has none of the case's findings." }] };
   const isOfRule = claimed.every(isSourceFinding);

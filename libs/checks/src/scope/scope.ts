@@ -1,10 +1,10 @@
 import { trespassesOf } from '#briefs';
 import { editableFiles, isDependencyFile, isLockfile, newImports } from '#dependencies';
-import { type Brief, filesInScopeOf, type Patch, type Problem } from '#domain';
+import { type Brief, filesInScopeOf, isAnyones, type Patch, type Problem } from '#domain';
 import { loadChangeReview } from '#rules';
 import { addsSuppression } from '#scanners';
 import { applyPatch, PatchConflict } from '#workspace';
-import type { Candidate, FixCheck } from '../check.js';
+import type { Candidate, Examined, FixCheck } from '../check.js';
 import { type Blame, blamed, sourceChanges } from '../code/source-changes.js';
 
 type Editable = ReadonlyMap<string, 'source' | 'dependencies'>;
@@ -14,7 +14,9 @@ export const scope: FixCheck = {
   passed: 'The patch applies, stays with its findings, and neither adds a dependency nor silences a scanner.',
 
   async examine(candidate) {
-    const { tree, patch, brief } = candidate;
+    const { tree, patch, brief, obstacle } = candidate;
+    if (obstacle) return { problems: [obstacle] };
+    if (isAnyones(candidate.request)) return ofAnyones(candidate);
     if (patch.length === 0) return { problems: [{ file: '', reason: 'The patch changes nothing.' }] };
     const editable = await editableBy(candidate);
     const strays = brief ? await trespassesOf(patch, brief, tree) : straysIn(patch, editable);
@@ -30,9 +32,7 @@ export const scope: FixCheck = {
     for (const { path: file, content } of patch.filter(({ path }) => editable.get(path) === 'source')) {
       const [needed] = (await newImports(tree, file, content)).filter((name) => !mayImport(name, file, brief));
       if (needed !== undefined) problems.push({ file, reason: `It needs a new dependency, ${needed}, in ${file}.` });
-      if (await addsSuppression((await tree.read(file)) ?? '', content)) {
-        problems.push({ file, reason: `It silences a scanner in ${file}, which is not a fix.` });
-      }
+      if (await addsSuppression((await tree.read(file)) ?? '', content)) problems.push(silencing(file));
     }
     // Reviewers may ask for a change anywhere in the fix's files, and may have pushed their own.
     const far = candidate.request.revision || brief?.method === 'agent' ? [] : await farChanges(candidate);
@@ -43,6 +43,19 @@ export const scope: FixCheck = {
     };
   },
 };
+
+/** Its author is bound by no brief. */
+async function ofAnyones({ tree, patch }: Candidate): Promise<Examined> {
+  const problems: Problem[] = [];
+  for (const { path, content } of patch.filter(({ path }) => !isDependencyFile(path))) {
+    if (await addsSuppression((await tree.read(path)) ?? '', content)) problems.push(silencing(path));
+  }
+  return { problems, passed: 'It merges with no conflict, and adds no comment that silences a scanner.' };
+}
+
+function silencing(file: string): Problem {
+  return { file, reason: `It silences a scanner in ${file}, which is not a fix.` };
+}
 
 function straysIn(patch: Patch, editable: Editable): Problem[] {
   return patch
