@@ -21,6 +21,11 @@ export class DiscardApprovalInput extends ApprovalAddress {
 export class GrantApprovalInput extends ApprovalAddress {
   @Length(1, 200)
   digest!: string;
+
+  /** From `cases`, whose offer may not have reached the approvals service yet. */
+  @IsOptional()
+  @IsId()
+  caseId?: string;
 }
 
 const FROM_AN_APPROVER = {
@@ -31,6 +36,7 @@ const FROM_AN_APPROVER = {
 
 export const GrantApproval: CommandType<GrantApprovalInput, Changed> = {
   ...FROM_AN_APPROVER,
+  senders: ['gateway', 'cases'],
   name: 'GrantApproval',
   input: GrantApprovalInput,
 };

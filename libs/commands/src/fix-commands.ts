@@ -113,7 +113,7 @@ export const CancelBatch: CommandType<CancelBatchInput, Changed> = {
 export const FollowPullRequests: CommandType<FollowPullRequestsInput, null> = {
   name: 'FollowPullRequests',
   owner: 'forges',
-  senders: ['triggers'],
+  senders: ['triggers', 'cases'],
   authority: null,
   input: FollowPullRequestsInput,
 };

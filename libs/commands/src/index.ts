@@ -52,6 +52,7 @@ import { TICKET_COMMANDS } from './ticket-commands.js';
 import { ReserveBudget, SettleBudget } from './budget-commands.js';
 import { CASE_COMMANDS } from './case-commands.js';
 import { CASE_POLICY_COMMANDS } from './case-policy-commands.js';
+import { DECIDING_COMMANDS } from './deciding-commands.js';
 import { WORKFLOW_COMMANDS } from './workflow-commands.js';
 
 export * from './brief-commands.js';
@@ -86,6 +87,7 @@ export { Optional } from './optional-fields.js';
 export * from './budget-commands.js';
 export * from './case-commands.js';
 export * from './case-policy-commands.js';
+export * from './deciding-commands.js';
 export { timesOf } from './schedule.js';
 export * from './workflow-commands.js';
 
@@ -125,6 +127,7 @@ export const COMMANDS: readonly CommandType[] = [
   SettleBudget,
   ...CASE_COMMANDS,
   ...CASE_POLICY_COMMANDS,
+  ...DECIDING_COMMANDS,
   GrantApproval,
   DiscardApproval,
   ...RUNNER_COMMANDS,

@@ -56,6 +56,13 @@ export interface Fix {
   readonly proof?: Proof;
 }
 
+/** Begins the warning on a fix that takes a version younger than the minimum release age. */
+export const NEWLY_PUBLISHED = 'Newly published, and taken because an advisory names it as the fix';
+
+export function takesNewVersion({ warnings }: Fix): boolean {
+  return warnings.some(({ reason }) => reason.startsWith(NEWLY_PUBLISHED));
+}
+
 /** What the checks on one fix found. The next attempt starts from it. */
 export interface Evidence extends ProofEvidence {
   /** Claimed, and still there. */

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Changed } from '#commands';
-import { approval, type ApprovalCommand, type ApprovalSubject, nextTickOf, unknownApproval } from '#domain';
-import { ApprovalKind, type ApprovalOpened } from '#events';
+import { approval, type ApprovalCommand, type ApprovalSubject, caseFile, nextTickOf, unknownApproval } from '#domain';
+import { ApprovalKind, type ApprovalOpened, present } from '#events';
 import { causedBy, Log, Timers } from '#log';
 
 export const TICK = 'tick';
@@ -18,6 +18,19 @@ export class Approvals {
   async open(id: string, subject: ApprovalSubject, isMoot: () => Promise<boolean>): Promise<void> {
     await this.decideOn(subject, id, { type: 'Open', subject });
     if (await isMoot()) await this.decideOn(subject, id, { type: 'Void' });
+  }
+
+  async openOfferOf(caseId: string): Promise<void> {
+    const { offer, repositoryId, branch, title, pullRequest, build } = present(await this.log.read(caseFile, caseId));
+    if (!offer || !pullRequest) return;
+    const { approvalId, digest } = offer;
+    const summary = `Merge ${pullRequest.url || pullRequest.branch} into ${branch}: ${title}`;
+    const requesterId = build?.requested.requester?.id;
+    await this.open(
+      approvalId,
+      { kind: ApprovalKind.MERGE, targetId: caseId, caseId, repositoryId, digest, branch, summary, requesterId },
+      async () => (await this.log.read(caseFile, caseId))?.offer?.approvalId !== approvalId,
+    );
   }
 
   async voidIfAny(id: string): Promise<void> {

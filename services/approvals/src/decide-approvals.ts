@@ -8,7 +8,7 @@ import {
 } from '#commands';
 import { objectionToRepository, readOrganisation, readSettings } from '#domain';
 import { ApprovalKind } from '#events';
-import { Log, OnCommand, OnTimer } from '#log';
+import { causedBy, Log, OnCommand, OnTimer } from '#log';
 import { Approvals, TICK } from './approvals.js';
 import { Seals } from './seals.js';
 
@@ -21,7 +21,8 @@ export class DecideApprovals {
   ) {}
 
   @OnCommand(GrantApproval)
-  async grant({ approvalId, repositoryId, digest }: GrantApprovalInput): Promise<Changed> {
+  async grant({ approvalId, repositoryId, digest, caseId }: GrantApprovalInput): Promise<Changed> {
+    if (caseId) await causedBy({ actor: undefined }, () => this.approvals.openOfferOf(caseId));
     const subject = await this.approvals.subjectOf(approvalId);
     if (subject.kind !== ApprovalKind.ACTION) {
       // Or the approval would be spent on a fix that cannot be published.

@@ -1,6 +1,7 @@
 import { Controller } from '@nestjs/common';
-import { CASE_POLICY_ID, DAY_MS, review } from '#domain';
+import { CASE_POLICY_ID, DAY_MS, isDueAlone, review } from '#domain';
 import {
+  AutoRemediationSwitchedSchema,
   BranchTrackedSchema,
   type CaseHeld,
   CaseHeldSchema,
@@ -32,7 +33,7 @@ export class FollowPolicy {
     private readonly clock: Clock,
   ) {}
 
-  @OnEvent(CasePolicyConfiguredSchema, RepositoryNarrowedSchema)
+  @OnEvent(CasePolicyConfiguredSchema, RepositoryNarrowedSchema, AutoRemediationSwitchedSchema)
   afterPolicy(): Promise<void> {
     return this.reviews.join(CASE_POLICY_ID);
   }
@@ -63,7 +64,10 @@ export class FollowPolicy {
   private async reviewAll(): Promise<void> {
     const gateOf = await this.files.gates();
     for await (const page of queries.unsettledCases(await this.candidates.knowing('case'))) {
-      const due = page.filter((state) => review(state, gateOf(state), this.clock.nowMs()).length > 0);
+      const due = page.filter((state) => {
+        const [gate, nowMs] = [gateOf(state), this.clock.nowMs()];
+        return review(state, gate, nowMs).length > 0 || isDueAlone(state, gate.policy, nowMs);
+      });
       for (const { id } of due) await this.progress.advance(id);
     }
     await this.desk.turn();

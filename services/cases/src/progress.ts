@@ -8,6 +8,7 @@ import {
   type CaseChange,
   caseFile,
   EARLIER_BUILD_ENDING,
+  readDecision,
   Refusal,
   reportOfFindings,
 } from '#domain';
@@ -53,7 +54,7 @@ export class Progress {
   /** Makes the first change that is due. Each is guarded, as its facts were read after that revision. */
   private async step(state: Case, runId?: string): Promise<Decided> {
     const { id, revision } = state;
-    for (const look of [() => this.atFindings(state), () => this.atBuild(state, runId)]) {
+    for (const look of [() => this.atFindings(state), () => this.atBuild(state, runId), () => this.atDecision(state)]) {
       const changes = await look();
       for (const change of changes) {
         const decided = await this.files.decide(id, { ...change, revision });
@@ -71,6 +72,11 @@ export class Progress {
     // They also go when its own pull request is merged. If not, the queue withdraws that first.
     if (build && pullRequest?.stage !== FixStage.DECLINED) return [];
     return [{ type: 'Close', reason: `Its findings are no longer open on ${branch}.` }];
+  }
+
+  private async atDecision(state: Case): Promise<CaseChange[]> {
+    const isDue = state.pullRequest ?? state.offer ?? state.merging ?? state.verifying;
+    return isDue ? [{ type: 'FollowDecision', facts: await readDecision(this.log, state) }] : [];
   }
 
   private async atBuild(state: Case, runId?: string): Promise<CaseChange[]> {

@@ -3,6 +3,7 @@ import type { ServiceDefinition } from '#platform';
 import { AnswerPeople } from './answer-people.js';
 import { Candidates } from './candidates.js';
 import { CaseFiles } from './case-files.js';
+import { DecideCases } from './decide-cases.js';
 import { Desk } from './desk.js';
 import { FollowCases } from './follow-cases.js';
 import { FollowPolicy } from './follow-policy.js';
@@ -11,8 +12,8 @@ import { Progress } from './progress.js';
 import { TakeBriefs } from './take-briefs.js';
 
 @Module({
-  controllers: [OpenCases, AnswerPeople, TakeBriefs, FollowCases, FollowPolicy,],
-  providers: [CaseFiles, Progress, Desk, Candidates,],
+  controllers: [OpenCases, AnswerPeople, DecideCases, TakeBriefs, FollowCases, FollowPolicy],
+  providers: [CaseFiles, Progress, Desk, Candidates],
 })
 class CasesModule {}
 

@@ -128,7 +128,7 @@ export class OwnPullRequests {
     return { state, headCommit, conflictsWith: head && (await mirror.conflicts(base, head)) ? base : '' };
   }
 
-  private async lookWithCi(repository: ConnectedRepository, own: OwnPullRequest): Promise<Sighting> {
+  async lookWithCi(repository: ConnectedRepository, own: OwnPullRequest): Promise<Sighting> {
     const sighting = await this.look(repository, own);
     return sighting.state === 'open' ? { ...sighting, ci: await readCi(repository, sighting.headCommit) } : sighting;
   }

@@ -10,6 +10,8 @@ import { Discovery } from './discovery.js';
 import { FollowOwnPullRequests } from './follow-own-pull-requests.js';
 import { ForgeAccess } from './forge-access.js';
 import { IssueTickets } from './issue-tickets.js';
+import { MergeAccess } from './merge-access.js';
+import { MergeCases } from './merge-cases.js';
 import { MirrorServer } from './mirror-server.js';
 import { OwnPullRequests } from './own-pull-requests.js';
 import { PollCi } from './poll-ci.js';
@@ -47,6 +49,7 @@ import { WriteNotices } from './write-notices.js';
     FollowOwnPullRequests,
     RecordRevisions,
     IssueTickets,
+    MergeCases,
     SignReceipts,
   ],
   providers: [
@@ -55,6 +58,7 @@ import { WriteNotices } from './write-notices.js';
     Discovery,
     PollSchedule,
     ForgeAccess,
+    MergeAccess,
     MirrorServer,
     PullRequestText,
     OwnPullRequests,

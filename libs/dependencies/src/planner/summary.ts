@@ -1,4 +1,4 @@
-import type { Upgrade } from '#domain';
+import { NEWLY_PUBLISHED, type Upgrade } from '#domain';
 import { type Copy, describeUnmet, isPeer, label, publishedCopies, unmetDependencies } from '../graph.js';
 import { someOf } from '../some-of.js';
 import { successorsOf } from '../upgrades.js';
@@ -50,7 +50,7 @@ export async function cautionsOn(context: Context, before: Inventory, after: Inv
     .map((release) => `${label(release)} (${release.runtime})`);
   const conflicts = unmetDependencies(after.graph).filter(isPeer).map(describeUnmet);
   return [
-    fresh.length > 0 && `Newly published, and taken because an advisory names it as the fix: ${someOf(fresh)}.`,
+    fresh.length > 0 && `${NEWLY_PUBLISHED}: ${someOf(fresh)}.`,
     narrowing.length > 0 && `These need a later ${ecosystem.runtimeName} than before: ${someOf(narrowing)}.`,
     conflicts.length > 0 && `Peer conflicts that were there before remain: ${someOf(conflicts, '; ')}.`,
   ].filter((caution) => caution !== false);

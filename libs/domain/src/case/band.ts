@@ -21,6 +21,7 @@ export function bandOf(state: Case): Band {
   if (phase === 'resolved' || phase === 'closed') return phase;
   if (state.setback) return 'needs-attention';
   if (state.window?.watching) return 'watching';
+  if (state.merging) return 'in-progress';
   if (state.held) return 'held-by-policy';
   switch (phase) {
     case 'merged':

@@ -20,14 +20,23 @@ import {
   type CaseSetBack,
   type CaseWindowSeen,
   create,
+  type MergeAsked,
+  type MergeMissed,
+  type MergeOffered,
+  type OfferEnded,
   present,
+  type RunAdmitted,
+  type RunRequest,
   type ScopeRequested,
+  type VerificationEnded,
 } from '#events';
 import { requesterOf } from '../authority.js';
 import { FIX_METHODS } from '../brief.js';
 import { type Decider, type DecisionContext, type Refusal, refuse } from '../decider.js';
+import { mergeUnderWay } from '../merge/refusals.js';
 import { askForBuild, proceed, review, setBack } from './building.js';
 import { type CheckRecord, recordCheck } from './checking.js';
+import { type DecisionFacts, endOffer, followDecision, reject, verify } from './deciding.js';
 import { afterSighting, afterStop, afterVerdict, type BuildFacts, follow } from './following.js';
 import type { Gate } from './gate.js';
 import { afterEdit, afterRepeat, caseOpenedBy, type CaseReport, edit, join, opened } from './opening.js';
@@ -37,6 +46,8 @@ import { afterWindow, type SeenWindow, watch } from './watching.js';
 
 /** The case has changed since the facts were read. */
 export const CASE_CHANGED = 'CASE_CHANGED';
+
+const UNDECIDED = { verifying: undefined, merging: undefined, missed: undefined } as const;
 
 type Change =
   | { readonly type: 'Edit'; readonly change: Parameters<typeof edit>[1] }
@@ -51,6 +62,9 @@ type Change =
   | { readonly type: 'SetBack'; readonly setback: Setback }
   /** The cap stopped the scoping or the build that was under way. */
   | { readonly type: 'FallShort'; readonly gate: Gate }
+  | { readonly type: 'FollowDecision'; readonly facts: DecisionFacts }
+  | { readonly type: 'Verify'; readonly request: RunRequest }
+  | { readonly type: 'Reject'; readonly reason: string }
   | { readonly type: 'RecordCheck'; readonly record: CheckRecord }
   | { readonly type: 'Close'; readonly reason: string };
 
@@ -77,6 +91,12 @@ export type CaseEvent =
   | CaseChecked
   | CaseCheckRecorded
   | CaseSetBack
+  | MergeOffered
+  | OfferEnded
+  | RunAdmitted
+  | VerificationEnded
+  | MergeAsked
+  | MergeMissed
   | CaseRejected
   | CaseMerged
   | CaseWindowSeen
@@ -117,6 +137,7 @@ function decideOn(state: Case, command: Change, context: DecisionContext): CaseE
     case 'TakeBrief':
       return takeBrief(state, command);
     case 'Build':
+      if (state.merging) return mergeUnderWay();
       return askForBuild(state, command.gate, { requester: requesterOf(actor), hold: command.hold }, nowMs);
     case 'Review':
       return review(state, command.gate, nowMs);
@@ -130,10 +151,17 @@ function decideOn(state: Case, command: Change, context: DecisionContext): CaseE
       const { day, limitUsd } = command.gate.cap;
       return [create(CaseHeldSchema, { reason: 'cap-reached', shortfall: { day, limitUsd } })];
     }
+    case 'FollowDecision':
+      return followDecision(state, command.facts, nowMs);
+    case 'Verify':
+      return verify(state, command.request);
+    case 'Reject':
+      return reject(state, command.reason, context);
     case 'RecordCheck':
       return recordCheck(command.record, context);
     case 'Close':
-      return [create(CaseEndedSchema, { reason: command.reason, atMs: nowMs })];
+      if (state.merging) return actor.kind === 'member' ? mergeUnderWay() : [];
+      return [...endOffer(state), create(CaseEndedSchema, { reason: command.reason, atMs: nowMs })];
   }
 }
 
@@ -177,10 +205,22 @@ function changeBy(event: Exclude<CaseEvent, CaseOpened>, state: Case): Partial<C
       const stops = step === 'scope' || step === 'build';
       return { ...(stops && afterStop(state)), setback: { kind, step, code, message } as Setback };
     }
+    case 'suture.case.v1.MergeOffered':
+      return { offer: event };
+    case 'suture.case.v1.OfferEnded':
+      return { offer: undefined };
+    case 'suture.lane.v1.RunAdmitted':
+      return { setback: undefined, verifying: present(event.request).runId };
+    case 'suture.case.v1.VerificationEnded':
+      return { verifying: undefined };
+    case 'suture.case.v1.MergeAsked':
+      return { setback: undefined, offer: undefined, missed: undefined, merging: event, lastMergeId: event.mergeId };
+    case 'suture.case.v1.MergeMissed':
+      return { merging: undefined, missed: event };
     case 'suture.case.v1.CaseRejected':
-      return { ...goesOn, ...UNBUILT, brief: undefined, rejections: [...state.rejections, event] };
+      return { ...goesOn, ...UNBUILT, ...UNDECIDED, brief: undefined, rejections: [...state.rejections, event] };
     case 'suture.case.v1.CaseMerged':
-      return { ...goesOn, merge: event, build: build && { ...build, running: false } };
+      return { ...goesOn, ...UNDECIDED, merge: event, build: build && { ...build, running: false } };
     case 'suture.case.v1.CaseWindowSeen':
       return afterWindow(state, event);
     case 'suture.case.v1.CaseEnded':

@@ -25,20 +25,22 @@ export function follow(
   state: Case,
   { running, awaitsApproval, pullRequest, verdicts }: BuildFacts,
 ): (BuildMoved | CasePullRequestSeen | CaseChecked | CaseSetBack)[] {
-  const { build, checked } = state;
+  const { build } = state;
   if (!build || state.merge) return [];
   const isNews =
     pullRequest && !(state.pullRequest && equals(CasePullRequestSeenSchema, pullRequest, state.pullRequest));
-  const isLater = ({ runId, head, requestedAtMs }: CaseChecked): boolean =>
-    runId === checked?.runId ? head !== checked.head : requestedAtMs > (checked?.requestedAtMs ?? 0);
   const hasMoved = running !== build.running || awaitsApproval !== build.awaitsApproval;
   const closing = isNews && pullRequest.stage !== state.pullRequest?.stage ? closingOf(pullRequest) : undefined;
   return [
-    ...verdicts.filter(isLater),
+    ...verdicts.filter((verdict) => isLaterVerdict(verdict, state)),
     ...(isNews ? [pullRequest] : []),
     ...(hasMoved ? [create(BuildMovedSchema, { running, awaitsApproval })] : []),
     ...(closing ? [setBack(closing)] : []),
   ];
+}
+
+export function isLaterVerdict({ runId, head, requestedAtMs }: CaseChecked, { checked }: Case): boolean {
+  return runId === checked?.runId ? head !== checked.head : requestedAtMs > (checked?.requestedAtMs ?? 0);
 }
 
 export function afterSighting({ pullRequest: before, setback }: Case, pullRequest: CasePullRequestSeen): Partial<Case> {

@@ -43,9 +43,12 @@ export function describeHold(reason: HoldReason): string {
 
 export function objectionToBuilding(state: Case, gate: Gate): Refusal | undefined {
   const hold = holdOf(state, gate);
-  if (hold) return refusalFor(hold);
+  return hold ? refusalFor(hold) : objectionToClass(state, gate.policy);
+}
+
+export function objectionToClass(state: Case, policy: CasePolicy): Refusal | undefined {
   const fixClass = classOf(state);
-  return levelOf(gate.policy, fixClass) === 'never'
+  return levelOf(policy, fixClass) === 'never'
     ? refuse('CLASS_MANUAL', `The class ${fixClass} is at the level never, so its fixes stay manual.`)
     : undefined;
 }

@@ -10,6 +10,9 @@ import type {
   CasePullRequestSeen,
   CaseRejected,
   CaseWindowSeen,
+  MergeAsked,
+  MergeMissed,
+  MergeOffered,
 } from '#events';
 import type { FixMethod } from '../brief.js';
 import { type Refusal, refuse } from '../decider.js';
@@ -101,6 +104,15 @@ export interface Case {
   readonly checked?: CaseChecked;
   /** The latest of each name. */
   readonly recorded: readonly CaseCheckRecorded[];
+
+  readonly offer?: MergeOffered;
+  /** The run that checks its pull request without merging, until that ends. */
+  readonly verifying?: string;
+  /** Until that merge has ended. */
+  readonly merging?: MergeAsked;
+  readonly lastMergeId?: string;
+  /** Why the latest merge did not happen. */
+  readonly missed?: MergeMissed;
 
   readonly rejections: readonly CaseRejected[];
   readonly merge?: CaseMerged;

@@ -3,6 +3,7 @@ import { AttemptResolver, CaseAttemptsResolver } from './attempts.js';
 import { BriefResolver } from './brief.js';
 import { CaseChangeResolver } from './change.js';
 import { CaseChecksResolver, CaseEvidenceResolver } from './checks.js';
+import { CaseDecisionResolver, MergeReceiptResolver } from './decision.js';
 import { CasePolicyResolver, NarrowingResolver } from './policy.js';
 import { CaseResolver } from './read.js';
 
@@ -15,6 +16,8 @@ export const CASE_RESOLVERS = [
   CaseChecksResolver,
   CaseEvidenceResolver,
   CaseChangeResolver,
+  CaseDecisionResolver,
+  MergeReceiptResolver,
   CasePolicyResolver,
   NarrowingResolver,
 ];
