@@ -36,7 +36,37 @@ export function addStackCommands(program: Command): void {
     .option(...CREDENTIALS_OPTION)
     .action(async (options: StackOptions) => (await import('./setup.js')).setup(options));
 
+  addDataCommands(program);
   addSubscriberCommands(program.command('subscribers').description('let other systems read the log from NATS'));
+}
+
+function addDataCommands(program: Command): void {
+  program
+    .command('backup')
+    .summary('copy the log, blobs and buckets to a file')
+    .description('Copy the log, blobs and buckets of an install, which may be running, to one file. It holds no key.')
+    .argument('<file>')
+    .option(...CREDENTIALS_OPTION)
+    .action(async (file: string, options: StackOptions) => (await import('./backup.js')).backup(file, options));
+  program
+    .command('restore')
+    .summary('fill an empty install from a backup')
+    .description('Fill an empty NATS server or data folder from a backup. The install then starts paused.')
+    .argument('<file>')
+    .option(...CREDENTIALS_OPTION)
+    .action(async (file: string, options: StackOptions) => (await import('./backup.js')).restore(file, options));
+
+  const keys = program.command('keys').description('rotate the keys that encrypt stored secrets');
+  keys
+    .command('add')
+    .description('give each service a new key, for what it stores from now on')
+    .option(...CREDENTIALS_OPTION)
+    .action(async (options: StackOptions) => (await import('./keys.js')).add(options));
+  keys
+    .command('apply')
+    .description('encrypt every stored secret anew, with the newest keys')
+    .option(...CREDENTIALS_OPTION)
+    .action(async (options: StackOptions) => (await import('./keys.js')).apply(options));
 }
 
 function addSubscriberCommands(group: Command): void {

@@ -34,6 +34,11 @@ export async function lockData(dataDir: string): Promise<DataLock> {
   return { socketDir, [Symbol.asyncDispose]: () => rm(link, { force: true }).then(release) };
 }
 
+export async function isInUse(dataDir: string): Promise<boolean> {
+  const holder = await readlink(join(dataDir, 'lock')).catch(() => undefined);
+  return holder !== undefined && answers(holder);
+}
+
 async function answers(socket: string): Promise<boolean> {
   const connection = connect(socket);
   const connected = await once(connection, 'connect').then(

@@ -2,15 +2,15 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { COMMANDS } from '#commands';
 import { type Service, SERVICES } from '#domain';
-import { type Clock, ensureCredentials, natsAccounts } from '#log';
+import { type Clock, ensureCredentials } from '#log';
 import { type Config, FrontDoor, host, TOOLS_DIR } from '#platform';
 import { prepareSandbox } from '#sandbox';
-import { type Child, natsProgram, startEmbeddedPostgres, startNats } from '#servers';
+import { type Child, startEmbeddedPostgres } from '#servers';
 import { connectionFile } from '../places.js';
 import type { Connection } from '../remote/client.js';
 import { lockData } from './data-lock.js';
+import { startEmbeddedNats } from './embedded-nats.js';
 import { loadServices } from './services.js';
 
 export interface LocalStack {
@@ -42,11 +42,7 @@ export async function startLocalStack(
     return server.url;
   };
   const nats = async (): Promise<void> => {
-    if (config.SUTURE_NATS_URL) return;
-    const program = await natsProgram(TOOLS_DIR, say);
-    const accounts = await natsAccounts(config.credentialsDir, COMMANDS);
-    const server = await startNats({ program, dir: join(data, 'nats'), accounts, port: config.SUTURE_NATS_PORT });
-    config.SUTURE_NATS_URL = keep('NATS', server);
+    config.SUTURE_NATS_URL ??= keep('NATS', await startEmbeddedNats(config, say));
   };
   const postgres = async (): Promise<void> => {
     config.SUTURE_DATABASE_URL ??= keep('Postgres', await startEmbeddedPostgres(join(data, 'postgres'), socketDir));
@@ -65,7 +61,9 @@ export async function startLocalStack(
   cleanUp.defer(await host(services, { config, door, logFile, clock }));
 
   const connection = { url: door.url, token: config.SUTURE_ADMIN_TOKEN };
-  await writeFile(connectionFile(data), JSON.stringify(connection), { mode: 0o600 });
+  await writeFile(connectionFile(data), JSON.stringify({ ...connection, natsUrl: config.SUTURE_NATS_URL }), {
+    mode: 0o600,
+  });
   cleanUp.defer(() => rm(connectionFile(data), { force: true }));
   return { connection, logFile, broken: broken.promise };
 }

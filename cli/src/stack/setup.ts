@@ -1,8 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { COMMANDS } from '#commands';
-import { ensureCredentials, natsAccounts } from '#log';
-import { provisionBus, readConfig } from '#platform';
+import { ensureCredentials, hasCredentials, natsAccounts } from '#log';
+import { type Config, provisionBus, readConfig } from '#platform';
 import { type StackOptions, variablesFor } from './services.js';
 
 export async function setup(options: StackOptions): Promise<void> {
@@ -25,4 +25,13 @@ export async function writeNatsAccounts(credentialsDir: string): Promise<string>
   const accounts = await natsAccounts(credentialsDir, COMMANDS);
   await writeFile(file, `accounts: ${JSON.stringify(accounts, null, 2)}\n`, { mode: 0o600 });
   return file;
+}
+
+/** For a command that needs the whole of the credentials folder. */
+export function operatorConfig(options: StackOptions): Config {
+  const config = readConfig(variablesFor(options));
+  if (hasCredentials(config.credentialsDir, 'setup')) return config;
+  throw new Error(
+    `${config.credentialsDir} is not the folder that \`suture up\` or \`suture setup\` wrote, or a copy of it.`,
+  );
 }

@@ -1,7 +1,6 @@
-import { addSubscriber, hasCredentials, readSubscribers, removeSubscriber } from '#log';
-import { readConfig } from '#platform';
-import { type StackOptions, variablesFor } from './services.js';
-import { writeNatsAccounts } from './setup.js';
+import { addSubscriber, readSubscribers, removeSubscriber } from '#log';
+import type { StackOptions } from './services.js';
+import { operatorConfig, writeNatsAccounts } from './setup.js';
 
 export interface SubscriberOptions extends StackOptions {
   readonly aggregate?: readonly string[];
@@ -9,7 +8,7 @@ export interface SubscriberOptions extends StackOptions {
 }
 
 export async function add(name: string, options: SubscriberOptions): Promise<void> {
-  const folder = credentialsFolder(options);
+  const folder = operatorConfig(options).credentialsDir;
   const since = options.fromNow ? new Date().toISOString() : undefined;
   const file = await addSubscriber(folder, { name, aggregates: options.aggregate ?? [], since });
   process.stdout.write(
@@ -19,7 +18,7 @@ export async function add(name: string, options: SubscriberOptions): Promise<voi
 }
 
 export async function remove(name: string, options: StackOptions): Promise<void> {
-  const folder = credentialsFolder(options);
+  const folder = operatorConfig(options).credentialsDir;
   await removeSubscriber(folder, name);
   process.stdout.write(
     `${name} can still read until you restart \`suture up\`, or have your own NATS reload ${await writeNatsAccounts(folder)}.\n`,
@@ -27,14 +26,8 @@ export async function remove(name: string, options: StackOptions): Promise<void>
 }
 
 export async function list(options: StackOptions): Promise<void> {
-  const lines = (await readSubscribers(credentialsFolder(options))).map(
+  const lines = (await readSubscribers(operatorConfig(options).credentialsDir)).map(
     ({ name, aggregates }) => `${name}: ${aggregates.join(', ') || 'every event'}`,
   );
   process.stdout.write(`${lines.join('\n') || 'There are no subscribers.'}\n`);
-}
-
-function credentialsFolder(options: StackOptions): string {
-  const { credentialsDir } = readConfig(variablesFor(options));
-  if (hasCredentials(credentialsDir, 'setup')) return credentialsDir;
-  throw new Error(`${credentialsDir} is not the folder that \`suture up\` or \`suture setup\` wrote.`);
 }

@@ -64,7 +64,9 @@ export type ApprovalCommand =
   | { readonly type: 'Open'; readonly subject: ApprovalSubject }
   | Decision
   | { readonly type: 'Tick' }
-  | { readonly type: 'Void' };
+  | { readonly type: 'Void' }
+  /** Takes back one that was granted, and has not been used. */
+  | { readonly type: 'Revoke' };
 
 export type ApprovalEvent = ApprovalOpened | ApprovalExpiring | ApprovalOutcome | ApprovalVoided;
 
@@ -85,6 +87,7 @@ export const approval: Decider<Approval | undefined, ApprovalCommand, ApprovalEv
       return state ? [] : [create(ApprovalOpenedSchema, { ...command.subject, expiresAtMs })];
     }
     if (command.type === 'Grant' || command.type === 'Discard') return settle(command, state, context);
+    if (command.type === 'Revoke') return state?.status === 'approved' ? [create(ApprovalVoidedSchema)] : [];
     if (state?.status !== 'waiting') return [];
     if (command.type === 'Void') return [create(ApprovalVoidedSchema)];
 

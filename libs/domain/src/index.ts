@@ -143,3 +143,5 @@ export * from './firing-plans.js';
 export * from './budget.js';
 export * from './team-routing.js';
 export * from './verification-result.js';
+export * from './reconciliation.js';
+export * from './unspent-approval.js';

@@ -5,6 +5,8 @@ import {
   type CommentTriggerSet,
   CommentTriggerSetSchema,
   create,
+  type InstallRestored,
+  InstallRestoredSchema,
   type OrganisationConfigured,
   OrganisationConfiguredSchema,
 } from '#events';
@@ -13,6 +15,7 @@ import { type CommentTrigger, faultOfTrigger } from './comment-trigger.js';
 import { type Decider, type Refusal, refuse } from './decider.js';
 import type { Severity } from './finding.js';
 import { deriveId } from './ids.js';
+import { objectionToResuming, type Reconciliation } from './reconciliation.js';
 import { type Chosen, chosenAfter, recordOf, type SettingsChange } from './settings-change.js';
 
 /** An install has one. */
@@ -26,6 +29,8 @@ export interface OrganisationSettings {
   readonly paused: boolean;
   /** When the last pause ended, or 0. */
   readonly resumedAtMs: number;
+  /** When it was last restored from a backup, or 0. */
+  readonly restoredAtMs: number;
   readonly holds: (typeof HOLDS)[number];
   /** Whether a finding needs a linked ticket to be fixed. */
   readonly requireTicket: boolean;
@@ -47,6 +52,7 @@ export interface OrganisationSettings {
 export const DEFAULT_ORGANISATION: OrganisationSettings = {
   paused: false,
   resumedAtMs: 0,
+  restoredAtMs: 0,
   holds: 'automatic',
   requireTicket: false,
   selfApproval: true,
@@ -74,13 +80,14 @@ export interface OrganisationChange extends Partial<
 }
 
 type Command =
-  | { readonly type: 'Configure'; readonly change: OrganisationChange }
+  | { readonly type: 'Configure'; readonly change: OrganisationChange; readonly reconciliation?: Reconciliation }
+  | { readonly type: 'Restore'; readonly sequence: number; readonly backedUpAtMs: number }
   | ({ readonly type: 'ConfigureDefaults' } & SettingsChange)
   | { readonly type: 'AddTrigger'; readonly trigger: CommentTrigger }
   | { readonly type: 'EditTrigger'; readonly id: string; readonly change: Partial<Omit<CommentTrigger, 'id'>> }
   | { readonly type: 'DeleteTrigger'; readonly id: string };
 
-export type OrganisationEvent = OrganisationConfigured | CommentTriggerSet | CommentTriggerDeleted;
+export type OrganisationEvent = OrganisationConfigured | CommentTriggerSet | CommentTriggerDeleted | InstallRestored;
 
 export const MAX_PATTERNS = 200;
 
@@ -95,7 +102,17 @@ export const organisation: Decider<OrganisationSettings, Command, OrganisationEv
       if (needsOwner && authorise(actor, 'manage-members', null)) {
         return refuse('FORBIDDEN', "Only an owner may change whether one's own request can be approved.");
       }
-      return configure(state, command.change, nowMs);
+      const endsRestore = command.change.paused === false && state.restoredAtMs > state.resumedAtMs;
+      return (endsRestore && objectionToResuming(command.reconciliation)) || configure(state, command.change, nowMs);
+    }
+    if (command.type === 'Restore') {
+      const { sequence, backedUpAtMs } = command;
+      // A clock that is behind the first install's must not skip the comparison with the forges.
+      const atMs = Math.max(nowMs, state.resumedAtMs + 1, state.restoredAtMs + 1);
+      return [
+        create(OrganisationConfiguredSchema, { paused: true }),
+        create(InstallRestoredSchema, { sequence, backedUpAtMs, atMs }),
+      ];
     }
     if (command.type === 'ConfigureDefaults') {
       const defaults = recordOf(state.defaults, command);
@@ -134,6 +151,8 @@ export const organisation: Decider<OrganisationSettings, Command, OrganisationEv
           commentTriggers: at < 0 ? [...commentTriggers, trigger] : commentTriggers.with(at, trigger),
         };
       }
+      case 'suture.organisation.v1.InstallRestored':
+        return { ...state, restoredAtMs: event.atMs };
       case 'suture.organisation.v1.CommentTriggerDeleted':
         return { ...state, commentTriggers: commentTriggers.filter(({ id }) => id !== event.id) };
     }

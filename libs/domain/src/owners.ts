@@ -34,6 +34,7 @@ const OWNERS = {
   merge: 'forges',
   'auto-merges': 'forges',
   notice: 'forges',
+  reconciliation: 'forges',
   'forge-ticket': 'forges',
   'forge-deployment': 'forges',
   lane: 'triggers',

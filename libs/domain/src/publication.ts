@@ -29,6 +29,7 @@ import { verifies } from './verdict.js';
 
 export const APPROVAL_REQUIRED = 'APPROVAL_REQUIRED';
 export const TARGET_MOVED = 'TARGET_MOVED';
+export const FIX_BRANCHES = 'suture/fix-';
 
 const NEW_BRANCHES = [Destination.NEW_BRANCH, Destination.PULL_REQUEST];
 
@@ -196,8 +197,12 @@ export const publication: Decider<State, Command, PublicationIntended | Publicat
 
 /** A bare branch is named by the digest, so that the same fix, asked for twice, is one branch. */
 function branchFor(request: RunRequest, digest: string): string {
-  if (request.destination === Destination.PULL_REQUEST) return `suture/fix-${request.fixRequestId.slice(0, 10)}`;
-  return request.destination === Destination.NEW_BRANCH ? `suture/fix-${digest.slice(-10)}` : request.branch;
+  if (request.destination === Destination.PULL_REQUEST) return branchOfRequest(request.fixRequestId);
+  return request.destination === Destination.NEW_BRANCH ? `${FIX_BRANCHES}${digest.slice(-10)}` : request.branch;
+}
+
+export function branchOfRequest(fixRequestId: string): string {
+  return `${FIX_BRANCHES}${fixRequestId.slice(0, 10)}`;
 }
 
 function refused({ code, message }: Refusal): PublicationRefused {

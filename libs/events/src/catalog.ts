@@ -40,6 +40,7 @@ import { file_suture_recurrence_v1_recurrence } from './generated/suture/recurre
 import { file_suture_lesson_v1_lesson } from './generated/suture/lesson/v1/lesson_pb.js';
 import { file_suture_lesson_proposal_v1_lesson_proposal } from './generated/suture/lesson_proposal/v1/lesson_proposal_pb.js';
 import { file_suture_notice_v1_notice } from './generated/suture/notice/v1/notice_pb.js';
+import { file_suture_reconciliation_v1_reconciliation } from './generated/suture/reconciliation/v1/reconciliation_pb.js';
 import { file_suture_organisation_v1_organisation } from './generated/suture/organisation/v1/organisation_pb.js';
 import { file_suture_people_v1_people } from './generated/suture/people/v1/people_pb.js';
 import { file_suture_token_v1_token } from './generated/suture/token/v1/token_pb.js';
@@ -58,6 +59,7 @@ import { file_suture_verdict_v1_verdict } from './generated/suture/verdict/v1/ve
 export const eventSchemas: ReadonlyMap<string, DescMessage> = new Map(
   [
     file_suture_organisation_v1_organisation,
+    file_suture_reconciliation_v1_reconciliation,
     file_suture_people_v1_people,
     file_suture_token_v1_token,
     file_suture_repository_v1_repository,

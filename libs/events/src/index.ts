@@ -47,6 +47,7 @@ export * from './generated/suture/recurrence/v1/recurrence_pb.js';
 export * from './generated/suture/lesson/v1/lesson_pb.js';
 export * from './generated/suture/lesson_proposal/v1/lesson_proposal_pb.js';
 export * from './generated/suture/notice/v1/notice_pb.js';
+export * from './generated/suture/reconciliation/v1/reconciliation_pb.js';
 export * from './generated/suture/organisation/v1/organisation_pb.js';
 export * from './generated/suture/people/v1/people_pb.js';
 export * from './generated/suture/token/v1/token_pb.js';

@@ -33,6 +33,7 @@ export class Bus<User extends BusUser = BusUser> {
     readonly connection: NatsConnection,
     readonly manager: JetStreamManager,
     readonly keyring: Keyring,
+    readonly credentialsDir: string,
   ) {
     this.stream = manager.jetstream();
     void this.watchConnection();
@@ -56,7 +57,7 @@ export class Bus<User extends BusUser = BusUser> {
       throw new Error(`Cannot connect to NATS at ${servers.join(', ')} as ${user}: ${error.message}`);
     });
     const manager = await jetstreamManager(connection, { checkAPI: false, timeout: REQUEST_TIMEOUT_MS });
-    return new Bus(user, connection, manager, new Keyring(credentials));
+    return new Bus(user, connection, manager, new Keyring(credentials), address.credentialsDir);
   }
 
   /** Reads go to the leader, as a replica's may be stale. */

@@ -16,10 +16,13 @@ export async function durableConsumer(
   subjects: string[],
   leaseMs: number,
 ): Promise<Consumer> {
+  // One that was restored from a backup starts later, and a start cannot be changed.
+  const start = (await bus.manager.consumers.info(stream, bus.user).catch(() => undefined))?.config.opt_start_seq;
   const config = {
     durable_name: bus.user,
     filter_subjects: subjects,
-    deliver_policy: DeliverPolicy.All,
+    deliver_policy: start ? DeliverPolicy.StartSequence : DeliverPolicy.All,
+    opt_start_seq: start,
     ack_policy: AckPolicy.Explicit,
     ack_wait: nanos(leaseMs),
     max_ack_pending: MAX_UNACKNOWLEDGED,

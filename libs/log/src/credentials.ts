@@ -11,6 +11,8 @@ export const BUS_USERS: readonly BusUser[] = [...SERVICES, 'setup'];
 interface Secrets {
   readonly natsPassword: string;
   readonly privateKey: string;
+  /** In base64, the newest first. The older ones open what has not been encrypted anew, as in a backup. */
+  readonly encryptionKeys: readonly string[];
 }
 
 export interface Credentials extends Secrets {
@@ -46,6 +48,21 @@ export async function readCredentials(dir: string, user: BusUser): Promise<Crede
   return { ...(await read<Secrets>(dir, user)), publicKeys: await read<Credentials['publicKeys']>(dir, PUBLIC_KEYS) };
 }
 
+export async function readEncryptionKeys(dir: string, user: BusUser): Promise<Buffer[]> {
+  return (await read<Secrets>(dir, user)).encryptionKeys.map((key) => Buffer.from(key, 'base64'));
+}
+
+export async function addEncryptionKeys(dir: string): Promise<void> {
+  const all = await Promise.all(SERVICES.map(async (user) => ({ user, secrets: await read<Secrets>(dir, user) })));
+  for (const { user, secrets } of all) {
+    await write(dir, user, { ...secrets, encryptionKeys: [newEncryptionKey(), ...secrets.encryptionKeys] });
+  }
+}
+
+function newEncryptionKey(): string {
+  return randomBytes(32).toString('base64');
+}
+
 async function addMissingUsers(dir: string): Promise<void> {
   const publicKeys = existsSync(fileOf(dir, PUBLIC_KEYS)) ? await read<Record<string, string>>(dir, PUBLIC_KEYS) : {};
   const missing = BUS_USERS.filter((user) => !(user in publicKeys));
@@ -55,7 +72,8 @@ async function addMissingUsers(dir: string): Promise<void> {
       publicKeyEncoding: { type: 'spki', format: 'pem' },
       privateKeyEncoding: { type: 'pkcs8', format: 'pem' },
     });
-    await write(dir, user, { natsPassword: randomBytes(24).toString('hex'), privateKey } satisfies Secrets);
+    const natsPassword = randomBytes(24).toString('hex');
+    await write(dir, user, { natsPassword, privateKey, encryptionKeys: [newEncryptionKey()] } satisfies Secrets);
     publicKeys[user] = publicKey;
   }
   await write(dir, PUBLIC_KEYS, publicKeys);

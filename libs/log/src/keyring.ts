@@ -1,12 +1,4 @@
-import {
-  createPrivateKey,
-  createPublicKey,
-  createSecretKey,
-  hkdfSync,
-  type KeyObject,
-  sign,
-  verify,
-} from 'node:crypto';
+import { createPrivateKey, createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { sha256 } from '#domain';
 import type { Credentials } from './credentials.js';
@@ -34,12 +26,6 @@ export class Keyring {
     const signature = sign(null, Buffer.from(content), this.privateKey).toString('base64url');
     genuine.set(hashOf(this.ownKey, content, signature), true);
     return signature;
-  }
-
-  /** A 256-bit key that only this service can work out, and that differs for each purpose. */
-  deriveKey(purpose: string): KeyObject {
-    const material = this.privateKey.export({ type: 'pkcs8', format: 'der' });
-    return createSecretKey(Buffer.from(hkdfSync('sha256', material, '', purpose, 32)));
   }
 
   /** As PEM, for a program outside the bus that checks that service's signatures. */

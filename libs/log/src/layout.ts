@@ -29,6 +29,9 @@ export const PREFIXES = {
 /** The key, in a stream's metadata, of an id that it was given when it was created. */
 export const LOG_ID = 'suture.log';
 
+/** In the log's metadata until a restore has finished. */
+export const RESTORING = 'suture.restoring';
+
 export function eventSubject(aggregate: string, id: string, type: string): string {
   return `${PREFIXES.events}.${aggregate}.${id}.${type}`;
 }

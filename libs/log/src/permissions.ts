@@ -27,6 +27,11 @@ const BLOB_WRITERS: readonly Service[] = [
   'notifier',
 ];
 
+/** A restore writes to all of these, though it can sign no event. */
+const RESTORED = [PREFIXES.events, PREFIXES.deliveries, PREFIXES.deliveryBodies, PREFIXES.blobs, '$KV'].map(
+  (prefix) => `${prefix}.>`,
+);
+
 /** The `accounts` block of a NATS server's configuration. Suture's has one user for each service, kept to its own subjects. */
 export async function natsAccounts(credentialsDir: string, commands: readonly CommandType[]): Promise<object> {
   const allCommands = [...commands, ...SERVICES.map(replayMessageOf), ...SERVICES.map(pingOf)];
@@ -44,7 +49,7 @@ export async function natsAccounts(credentialsDir: string, commands: readonly Co
 
 function permissionsOf(user: BusUser, commands: readonly CommandType[]): Permissions {
   const replies = `${replyPrefix(user)}.>`;
-  if (user === 'setup') return { publish: ['$JS.API.>'], subscribe: [replies] };
+  if (user === 'setup') return { publish: ['$JS.API.>', ...RESTORED], subscribe: [replies] };
   const sent = commands.filter(({ senders }) => senders.includes(user));
   const askers = commands.flatMap(({ owner, senders }) => (owner === user ? senders : []));
   return {

@@ -4,51 +4,65 @@ import { Kvm } from '@nats-io/kv';
 import { nanos } from '@nats-io/transport-node';
 import { DAY_MS } from '#domain';
 import { Bus, type BusAddress } from './bus.js';
-import { BUCKETS, LOG_ID, PREFIXES, STREAMS } from './layout.js';
+import { BUCKETS, LOG_ID, PREFIXES, RESTORING, STREAMS } from './layout.js';
 import { consumerOf, readSubscribers, type Subscriber } from './subscribers.js';
 
 const MADE_BY = 'suture.made-by';
 const DELIVERY_RETENTION_MS = 7 * DAY_MS;
 const SNAPSHOT_RETENTION_MS = 30 * DAY_MS;
 
+export interface Layout {
+  readonly leaseMs: number;
+  readonly replicas: number;
+}
+
 /** Creates the streams and buckets, or brings their settings up to date. Nothing stored is touched. */
-export async function provision(address: BusAddress, options: { leaseMs: number; replicas: number }): Promise<void> {
+export async function provision(address: BusAddress, layout: Layout): Promise<void> {
   const bus = await Bus.connect('setup', address);
-  const { replicas, leaseMs } = options;
-  const durable = { storage: StorageType.File, num_replicas: replicas };
   try {
-    requireAtomicBatches(bus);
-    await ensureStream(bus, {
-      name: STREAMS.events,
-      subjects: [`${PREFIXES.events}.>`],
-      allow_atomic: true,
-      deny_delete: true,
-      deny_purge: true,
-      ...durable,
-    });
-    await ensureStream(bus, { name: STREAMS.blobs, subjects: [`${PREFIXES.blobs}.>`], ...durable });
-    await ensureStream(bus, {
-      name: STREAMS.deliveries,
-      subjects: [`${PREFIXES.deliveries}.>`, `${PREFIXES.deliveryBodies}.>`],
-      allow_atomic: true,
-      max_age: nanos(DELIVERY_RETENTION_MS),
-      ...durable,
-    });
+    await provisionStreams(bus, layout);
     await requireOwnLog(bus);
     for (const subscriber of await readSubscribers(address.credentialsDir)) await ensureConsumer(bus, subscriber);
-    const buckets = new Kvm(bus.stream);
-    await buckets.create(BUCKETS.snapshots, { replicas, ttl: SNAPSHOT_RETENTION_MS });
-    await buckets.create(BUCKETS.secrets, { replicas, history: 1 });
-    await buckets.create(BUCKETS.cursors, { replicas });
-    await buckets.create(BUCKETS.timers, { replicas, markerTTL: 60_000 });
-    await buckets.create(BUCKETS.leases, { replicas, ttl: leaseMs });
-    await bus.manager.streams.update(`KV_${BUCKETS.leases}`, {
-      max_age: nanos(leaseMs),
-      duplicate_window: nanos(leaseMs),
-    });
   } finally {
     await bus.close();
   }
+}
+
+export async function provisionStreams(
+  bus: Bus,
+  { replicas, leaseMs }: Layout,
+  restoring?: { readonly firstDelivery: number },
+): Promise<void> {
+  requireAtomicBatches(bus);
+  const durable = { storage: StorageType.File, num_replicas: replicas, allow_atomic: true };
+  await ensureStream(
+    bus,
+    { name: STREAMS.events, subjects: [`${PREFIXES.events}.>`], deny_delete: true, deny_purge: true, ...durable },
+    restoring && { [RESTORING]: 'true' },
+  );
+  await ensureStream(bus, {
+    name: STREAMS.blobs,
+    subjects: [`${PREFIXES.blobs}.>`],
+    max_msgs_per_subject: 1,
+    ...durable,
+  });
+  await ensureStream(bus, {
+    name: STREAMS.deliveries,
+    subjects: [`${PREFIXES.deliveries}.>`, `${PREFIXES.deliveryBodies}.>`],
+    max_age: nanos(DELIVERY_RETENTION_MS),
+    ...(restoring && { first_seq: restoring.firstDelivery }),
+    ...durable,
+  });
+  const buckets = new Kvm(bus.stream);
+  await buckets.create(BUCKETS.snapshots, { replicas, ttl: SNAPSHOT_RETENTION_MS });
+  await buckets.create(BUCKETS.secrets, { replicas, history: 1 });
+  await buckets.create(BUCKETS.cursors, { replicas });
+  await buckets.create(BUCKETS.timers, { replicas, markerTTL: 60_000 });
+  await buckets.create(BUCKETS.leases, { replicas, ttl: leaseMs });
+  await bus.manager.streams.update(`KV_${BUCKETS.leases}`, {
+    max_age: nanos(leaseMs),
+    duplicate_window: nanos(leaseMs),
+  });
 }
 
 function requireAtomicBatches({ connection: { info } }: Bus): void {
@@ -57,8 +71,10 @@ function requireAtomicBatches({ connection: { info } }: Bus): void {
 }
 
 /** Under other keys, every stored event would be passed over as forged. */
-async function requireOwnLog(bus: Bus): Promise<void> {
+export async function requireOwnLog(bus: Bus): Promise<void> {
   const { metadata } = (await bus.manager.streams.info(STREAMS.events)).config;
+  if (metadata?.[RESTORING])
+    throw new Error('A restore into this NATS server has not finished. Run `suture restore` again.');
   if (bus.keyring.isSignedBy('setup', [MADE_BY], metadata?.[MADE_BY] ?? '')) return;
   throw new Error(
     'This NATS server holds a log that was written with other credentials. ' +
@@ -66,13 +82,17 @@ async function requireOwnLog(bus: Bus): Promise<void> {
   );
 }
 
-async function ensureStream(bus: Bus, config: Partial<StreamConfig> & { name: string }): Promise<void> {
+async function ensureStream(
+  bus: Bus,
+  config: Partial<StreamConfig> & { name: string },
+  marks?: Record<string, string>,
+): Promise<void> {
   try {
     await bus.manager.streams.update(config.name, config);
   } catch (error) {
     if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound)) throw error;
     await bus.manager.streams
-      .add({ ...config, metadata: { [LOG_ID]: randomUUID(), [MADE_BY]: bus.keyring.sign([MADE_BY]) } })
+      .add({ ...config, metadata: { ...marks, [LOG_ID]: randomUUID(), [MADE_BY]: bus.keyring.sign([MADE_BY]) } })
       // Another process may have started at the same moment, and won.
       .catch(() => bus.manager.streams.update(config.name, config));
   }

@@ -2,7 +2,7 @@ import 'reflect-metadata';
 import { join, resolve } from 'node:path';
 import { Transform, Type } from 'class-transformer';
 import { IsIn, IsInt, IsOptional, IsString, IsUrl, Matches, Max, Min, ValidateIf } from 'class-validator';
-import { type BusAddress, validated } from '#log';
+import { type BusAddress, type Layout, validated } from '#log';
 
 /** Where the programs that Suture needs are kept, in the clone that this code was built in. */
 export const TOOLS_DIR = resolve(import.meta.dirname, '../../../../.suture/tools');
@@ -175,6 +175,10 @@ export class Config {
 
   get busAddress(): BusAddress {
     return { natsUrl: required('SUTURE_NATS_URL', this.SUTURE_NATS_URL), credentialsDir: this.credentialsDir };
+  }
+
+  get busLayout(): Layout {
+    return { leaseMs: this.SUTURE_LEASE_MS, replicas: this.SUTURE_NATS_REPLICAS };
   }
 
   get databaseUrl(): string {

@@ -36,7 +36,7 @@ export async function host(
 }
 
 export function provisionBus(config: Config): Promise<void> {
-  return provision(config.busAddress, { leaseMs: config.SUTURE_LEASE_MS, replicas: config.SUTURE_NATS_REPLICAS });
+  return provision(config.busAddress, config.busLayout);
 }
 
 /** Runs the services against configured servers until the process is told to stop. */

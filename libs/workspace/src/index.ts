@@ -8,7 +8,7 @@ export type { ChangedEntry } from './history.js';
 export { type LocalHistory, localHistory } from './local-history.js';
 export { hunksBetween } from './hunks.js';
 export { expectedHeadOf, type Landed, type Landing } from './land.js';
-export { branchHead, branchHeads, defaultBranchOf, type Remote } from './remote.js';
+export { branchesStartingWith, branchHead, branchHeads, defaultBranchOf, type Remote } from './remote.js';
 export { directoryTree } from './directory-tree.js';
 export { writePatch } from './write-patch.js';
 export * from './git-stores.js';

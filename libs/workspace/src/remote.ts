@@ -30,6 +30,11 @@ export async function branchHeads(remote: Remote, branches: readonly string[]): 
   return refs.map((ref) => lines.find(([, name]) => name === ref)?.[0]);
 }
 
+export async function branchesStartingWith(remote: Remote, prefix: string): Promise<string[]> {
+  const lines = await listRefs(remote, '--heads', `refs/heads/${prefix}*`);
+  return lines.flatMap(([, name]) => name?.slice('refs/heads/'.length) ?? []);
+}
+
 /** The branch that HEAD names. Undefined when HEAD is detached or its branch has no commit. */
 export async function defaultBranchOf(remote: Remote): Promise<string | undefined> {
   const lines = await listRefs(remote, '--symref', 'HEAD');

@@ -13,6 +13,7 @@ import {
   ApprovalExpiredSchema,
   ApprovalGrantedSchema,
   ApprovalKind,
+  ApprovalVoidedSchema,
   CatalogEntryDefinedSchema,
   CatalogEntryDeletedSchema,
   present,
@@ -41,6 +42,12 @@ export class FollowActions {
   @OnEvent(ApprovalGrantedSchema, ApprovalDiscardedSchema, ApprovalExpiredSchema)
   async afterDecision({ kind, targetId }: { kind: ApprovalKind; targetId: string }): Promise<void> {
     if (kind === ApprovalKind.ACTION) await this.actions.follow(targetId);
+  }
+
+  /** An action's approval has the action's id. */
+  @OnEvent(ApprovalVoidedSchema)
+  async afterVoiding(_event: unknown, { aggregateId }: StoredEvent): Promise<void> {
+    if (await this.log.read(action, aggregateId)) await this.actions.follow(aggregateId);
   }
 
   @OnEvent(CatalogEntryDefinedSchema, CatalogEntryDeletedSchema, RunnerInvitedSchema, RunnerRevokedSchema)

@@ -21,6 +21,8 @@ export class NoticeBoard {
     private readonly forge: PullRequests,
     private readonly pullRequest: number,
     private readonly held: Held<typeof notice>,
+    /** As after a restore: the forge may have a post of which the log knows nothing. */
+    private readonly mayHaveForgotten: boolean,
   ) {}
 
   async showComment(body: string): Promise<void> {
@@ -29,8 +31,9 @@ export class NoticeBoard {
     const bodyHash = sha256(body);
     if (comment !== 'intended' && comment?.bodyHash === bodyHash) return;
 
-    let commentId =
-      comment === 'intended' ? await forge.findComment(pullRequest, markerOf(this.id)) : comment?.commentId;
+    let commentId = comment === 'intended' ? undefined : comment?.commentId;
+    if (!commentId && (comment || this.mayHaveForgotten))
+      commentId = await forge.findComment(pullRequest, markerOf(this.id));
     if (!commentId || !(await forge.editComment(commentId, body))) {
       await this.held.execute(create(CommentIntendedSchema));
       commentId = await forge.postComment(pullRequest, body);
@@ -43,7 +46,7 @@ export class NoticeBoard {
     if (check && check !== 'intended') return;
     if (!check) await this.held.execute(create(CheckIntendedSchema));
     const whole = { ...completed, externalId: this.id, pullRequest: this.pullRequest };
-    const checkId = await this.forge.writeCheck(whole, { isRetry: check === 'intended' });
+    const checkId = await this.forge.writeCheck(whole, { isRetry: check === 'intended' || this.mayHaveForgotten });
     await this.held.execute(
       create(CheckWrittenSchema, { checkId, commit: whole.commit, conclusion: whole.conclusion }),
     );

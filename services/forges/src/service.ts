@@ -23,6 +23,7 @@ import { PullRequestProposals } from './pull-request-proposals.js';
 import { PullRequestText } from './pull-request-text.js';
 import { ReadDeliveries } from './read-deliveries.js';
 import { Receipts } from './receipts.js';
+import { Reconcile } from './reconcile.js';
 import { RecordRevisions } from './record-revisions.js';
 import { SetUpWebhooks } from './set-up-webhooks.js';
 import { SignReceipts } from './sign-receipts.js';
@@ -48,6 +49,7 @@ import { WriteNotices } from './write-notices.js';
     DiscoverOnForges,
     FollowOwnPullRequests,
     RecordRevisions,
+    Reconcile,
     IssueTickets,
     MergeCases,
     SignReceipts,

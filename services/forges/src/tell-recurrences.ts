@@ -34,7 +34,7 @@ export class TellRecurrences {
     const { repositoryId, pullRequest } = present((await this.log.read(guardWatch, watchId)).latest);
     if (!pullRequest) return;
     await this.forges.whileNotPaused();
-    const { access, settings } = await this.forges.open(repositoryId);
+    const { access, settings, organisation } = await this.forges.open(repositoryId);
     if (!settings.enabled) return;
     const id = deriveId('recurrence-notice', watchId);
     await this.log.withLease(notice, id, async (held) => {
@@ -46,7 +46,13 @@ export class TellRecurrences {
           return { id: recurrenceId, caseId, summary, status };
         });
       const body = renderRecurrenceComment(markerOf(id), await Promise.all(told));
-      await new NoticeBoard(id, present(access.pullRequests), pullRequest, held).showComment(body);
+      await new NoticeBoard(
+        id,
+        present(access.pullRequests),
+        pullRequest,
+        held,
+        organisation.restoredAtMs > 0,
+      ).showComment(body);
     });
   }
 }

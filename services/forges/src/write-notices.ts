@@ -72,12 +72,14 @@ export class WriteNotices {
 
   private onBoard(
     id: string,
-    { access }: ConnectedRepository,
+    { access, organisation }: ConnectedRepository,
     pullRequest: number,
     write: (board: NoticeBoard) => Promise<void>,
   ): Promise<void> {
     const forge = present(access.pullRequests);
-    return this.log.withLease(notice, id, (held) => write(new NoticeBoard(id, forge, pullRequest, held)));
+    return this.log.withLease(notice, id, (held) =>
+      write(new NoticeBoard(id, forge, pullRequest, held, organisation.restoredAtMs > 0)),
+    );
   }
 
   /** How the fix moved the lines of the files that still have findings. */

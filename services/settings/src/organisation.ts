@@ -21,6 +21,8 @@ import {
   ORGANISATION_ID,
   type OrganisationSettings,
   readOrganisation,
+  reconciliation,
+  reconciliationIdOf,
 } from '#domain';
 import { present } from '#events';
 import { type CommandContext, Log, OnCommand } from '#log';
@@ -35,7 +37,10 @@ export class Organisation {
 
   @OnCommand(ConfigureOrganisation)
   async configure(change: ConfigureOrganisationInput): Promise<Changed> {
-    const { sequence } = await this.log.execute(organisation, ORGANISATION_ID, { type: 'Configure', change });
+    const { restoredAtMs } = await readOrganisation(this.log);
+    const compared = restoredAtMs ? await this.log.read(reconciliation, reconciliationIdOf(restoredAtMs)) : undefined;
+    const command = { type: 'Configure', change, reconciliation: compared } as const;
+    const { sequence } = await this.log.execute(organisation, ORGANISATION_ID, command);
     return { id: ORGANISATION_ID, sequence };
   }
 

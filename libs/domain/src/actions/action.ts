@@ -178,6 +178,7 @@ function follow(state: Action, facts: ActionFacts, nowMs: number): ActionEvent[]
     return dropped('rejected', `Rejected by ${approval.discard.discardedBy}. ${approval.discard.reason}`.trim());
   }
   if (approval?.status === 'expired') return dropped('expired', 'Nobody decided on it within a day.');
+  if (approval?.status === 'cancelled') return dropped('cancelled', 'Its approval was voided.');
   const objection = facts.caseHasEnded ? 'Its case has ended.' : objectionToProposal(state.proposed, facts.runner);
   if (objection) return dropped('cancelled', objection);
   if (isDue) return dropped('expired', 'Its runner did not pick it up in time.');
