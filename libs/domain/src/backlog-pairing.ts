@@ -33,9 +33,9 @@ export function pair(
   const positions = new Map(reported.map(({ id }, position) => [id, position]));
   const all = Object.values(entries);
   const unpaired = new Set(all.filter(({ id }) => !positions.has(id)));
-  const versions = new Set(reported.flatMap((finding) => (entries[finding.id] ? [] : [finding.package?.version])));
+  const newIds = new Set(reported.flatMap(({ id, rule, aliases }) => (entries[id] ? [] : [rule, ...aliases])));
   const byCopy = indexOf(
-    unpaired.values().filter((entry) => versions.has(entry.package?.version)),
+    unpaired.values().filter(({ rule, aliases }) => newIds.has(rule) || aliases.some((id) => newIds.has(id))),
     copiesOf,
   );
   const usedIds = new Set(all.map(({ findingId }) => findingId));

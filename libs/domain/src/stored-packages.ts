@@ -10,6 +10,9 @@ type Packed = [
   stays?: string,
 ];
 
+/** Up to this many, comparing each with a line's start is quicker than cutting out its id. */
+const FEW_IDS = 4;
+
 const [DIRECT, DEVELOPMENT, EDITABLE] = [1, 2, 4];
 
 /**
@@ -40,15 +43,16 @@ export function storedVersions(content: Uint8Array): Set<string> {
   return new Set(linesOf(content).map((line) => `${idIn(line)}@${unpack(line).version}`));
 }
 
-export function storedPackages(content: Uint8Array, ids: { has(id: string): boolean }): LockedPackage[] {
+export function storedPackages(content: Uint8Array, ids: ReadonlySet<string>): LockedPackage[] {
   const lines = linesOf(content);
   const labelOf = (link: number | string): string => {
     if (typeof link === 'string') return link;
     const { name, version } = unpack(lines[link] ?? '');
     return `${name}@${version}`;
   };
+  const starts = ids.size <= FEW_IDS ? [...ids].map((id) => `${JSON.stringify(id)}\t`) : undefined;
   return lines
-    .filter((line) => ids.has(idIn(line)))
+    .filter((line) => starts?.some((start) => line.startsWith(start)) ?? ids.has(idIn(line)))
     .map(unpack)
     .map(({ links, ...locked }) => ({ ...locked, paths: links.map((path) => path.map(labelOf)) }));
 }

@@ -3,6 +3,7 @@ import { constants, zstdCompress, zstdDecompressSync } from 'node:zlib';
 import { headers } from '@nats-io/transport-node';
 import { LRUCache } from 'lru-cache';
 import { BlobLost, type Blobs, sha256 } from '#domain';
+import { present } from '#events';
 import { type Bus, isConflict } from './bus.js';
 import { PREFIXES, STREAMS } from './layout.js';
 
@@ -10,6 +11,7 @@ import { PREFIXES, STREAMS } from './layout.js';
 export const CHUNK_BYTES = 900 * 1024;
 const MAX_BLOB_BYTES = 512 * 1024 * 1024;
 const CACHED_BYTES = 32 * 1024 * 1024;
+const USUAL_RATIO = 6;
 const COUNT_HEADER = 'Suture-Chunks';
 
 const compress = promisify(zstdCompress);
@@ -22,7 +24,7 @@ export class BlobStore implements Blobs {
   private readonly stored = new LRUCache<string, true>({ max: 10_000, ttl: 3_600_000 });
   private readonly contents = new LRUCache<string, Uint8Array>({
     maxSize: CACHED_BYTES,
-    sizeCalculation: (content) => content.length + 1,
+    sizeCalculation: ({ buffer }) => buffer.byteLength + 1,
   });
 
   constructor(
@@ -60,7 +62,7 @@ export class BlobStore implements Blobs {
       count = Number(message.header.get(COUNT_HEADER));
       chunks.push(decompressed(message.data));
     }
-    const content = Buffer.concat(chunks);
+    const content = chunks.length === 1 ? present(chunks[0]) : Buffer.concat(chunks);
     if (sha256(content) !== hash) throw new BlobLost(`Blob ${hash} does not match its hash.`);
     this.contents.set(hash, content);
     return content;
@@ -70,7 +72,9 @@ export class BlobStore implements Blobs {
 /** A chunk takes less time than its trips to the thread pool would. One that is damaged fails its blob's hash. */
 function decompressed(chunk: Uint8Array): Buffer {
   try {
-    return zstdDecompressSync(chunk, { maxOutputLength: CHUNK_BYTES });
+    // Most then fit one buffer, where the default would fill many small ones and join them.
+    const chunkSize = Math.min(chunk.length * USUAL_RATIO + 1024, CHUNK_BYTES);
+    return zstdDecompressSync(chunk, { maxOutputLength: CHUNK_BYTES, chunkSize });
   } catch {
     return Buffer.alloc(0);
   }

@@ -19,6 +19,8 @@ export interface Outgoing {
 
 /** The most that JetStream takes in one atomic batch. */
 export const MAX_BATCH_MESSAGES = 1000;
+const BATCH_ID = 'Nats-Batch-Id';
+const BATCH_COMMIT = 'Nats-Batch-Commit';
 const REQUEST_TIMEOUT_MS = 8000;
 /** A guarded write lost: to a stored message, or in a cluster to one in flight. */
 const CONFLICT_CODES = [10071, 10164];
@@ -74,11 +76,11 @@ export class Bus<User extends BusUser = BusUser> {
     if (messages.length > 1) {
       const batchId = nuid.next();
       for (const [index, { subject, payload, headers }] of messages.entries()) {
-        headers.set('Nats-Batch-Id', batchId);
+        headers.set(BATCH_ID, batchId);
         headers.set('Nats-Batch-Sequence', String(index + 1));
         if (index < messages.length - 1) this.connection.publish(subject, payload, { headers });
       }
-      last.headers.set('Nats-Batch-Commit', '1');
+      last.headers.set(BATCH_COMMIT, '1');
     }
     return (await this.stream.publish(last.subject, last.payload, { headers: last.headers })).seq;
   }
@@ -94,6 +96,11 @@ export class Bus<User extends BusUser = BusUser> {
     }
     this.connected = false;
   }
+}
+
+/** Whether more of the same `storeAll` follows this stored message. */
+export function isMidBatch(headers: MsgHdrs | undefined): boolean {
+  return !!headers?.has(BATCH_ID) && !headers.has(BATCH_COMMIT);
 }
 
 export function isConflict(error: unknown): boolean {

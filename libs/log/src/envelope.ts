@@ -1,4 +1,4 @@
-import { fromJsonString, toJsonString } from '@bufbuild/protobuf';
+import { fromJson, type JsonValue, toJsonString } from '@bufbuild/protobuf';
 import type { MsgHdrs } from '@nats-io/transport-node';
 import { deriveId, ownerOf } from '#domain';
 import { eventSchemas, type Message, present } from '#events';
@@ -89,13 +89,14 @@ export function unseal({ subject, sequence, headers, data }: RawMessage, keyring
     aggregate,
     aggregateId,
     atMs: Date.parse(decodeURI(headers.get('ce-time'))),
-    version: Number(headers.get('ce-aggregateversion')),
+    version: claimedVersion(headers),
     actor: decodeURI(headers.get('ce-actor')),
     tokenId: headers.get('ce-tokenid') || undefined,
     runId: headers.get('ce-runid') || undefined,
     traceId: headers.get('traceparent').split('-')[1],
     traceparent: headers.get('traceparent'),
-    event: fromJsonString(schema, payload, { ignoreUnknownFields: true }),
+    // `fromJsonString` would also search it for repeated keys, which doubles the cost.
+    event: fromJson(schema, JSON.parse(payload) as JsonValue, { ignoreUnknownFields: true }),
   };
 }
 
@@ -107,6 +108,11 @@ export function unsealIfEvent(message: RawMessage, keyring: Keyring): StoredEven
     if (error instanceof NotAnEvent) return undefined;
     throw error;
   }
+}
+
+/** Only `unseal` tells whether it is true. */
+export function claimedVersion(headers: MsgHdrs): number {
+  return Number(headers.get('ce-aggregateversion'));
 }
 
 function signedParts(subject: string, headers: MsgHdrs, payload: string): string[] {

@@ -1,5 +1,5 @@
 import { DeliverPolicy } from '@nats-io/jetstream';
-import type { Bus } from './bus.js';
+import { type Bus, isMidBatch } from './bus.js';
 import { type StoredEvent, unsealIfEvent } from './envelope.js';
 import { LOG_ID, STREAMS } from './layout.js';
 
@@ -39,7 +39,9 @@ export async function* follow(bus: Bus, afterSequence: number, signal: AbortSign
       const stored = unsealIfEvent({ subject, sequence, headers, data }, bus.keyring);
       if (stored) events.push(stored);
       bytes += data.length;
-      if (info.pending > 0 && events.length < MAX_BATCH_EVENTS && bytes < MAX_BATCH_BYTES) continue;
+      // `pending` is as of the sending, when a reader that has fallen behind since was still level.
+      const hasMore = info.pending > 0 || messages.getProcessed() < messages.getReceived() || isMidBatch(headers);
+      if (hasMore && events.length < MAX_BATCH_EVENTS && bytes < MAX_BATCH_BYTES) continue;
       yield { events, sequence };
       events = [];
       bytes = 0;

@@ -5,10 +5,12 @@ import { brotliCompress, brotliDecompress, constants } from 'node:zlib';
 import type { StoredMsg } from '@nats-io/jetstream';
 import { Logger } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import { type Decider, deriveId, messageOf, ownerOf, sha256 } from '#domain';
-import { isMessage, LeaseTakenSchema, type Message, present } from '#events';
+import { isMessage, LeaseTakenSchema, type Message } from '#events';
 import type { Bus } from './bus.js';
-import { type StoredEvent, unsealIfEvent } from './envelope.js';
+import { claimedVersion, type StoredEvent, unsealIfEvent } from './envelope.js';
+import { historyOf } from './history.js';
 import { BUCKETS, eventSubject, STREAMS } from './layout.js';
 
 /** An aggregate as of one sequence of the log. */
@@ -21,6 +23,10 @@ export interface Loaded<State> {
 }
 
 export const SNAPSHOT_EVERY_EVENTS = 50;
+/** Fewer are replayed as quickly as a snapshot is looked for. */
+const MIN_SNAPSHOT_EVENTS = 4;
+const SNAPSHOTS_AT_ONCE = 8;
+const SNAPSHOT_ALL_WITHIN_MS = 10_000;
 const CACHED_AGGREGATES = 5000;
 
 /** The default takes seconds for a large backlog. */
@@ -38,30 +44,28 @@ const RULES_ID = deriveId(
 /** Folds an aggregate from its last known state, in memory or in a snapshot, and the events since. */
 export class Loader {
   private readonly cache = new LRUCache<string, Loaded<unknown>>({ max: CACHED_AGGREGATES });
+  private readonly snapshots = new WeakSet<Loaded<unknown>>();
 
   constructor(private readonly bus: Bus) {}
 
   async load<State, Event extends Message>(decider: Decider<State, never, Event>, id: string): Promise<Loaded<State>> {
     const filter = eventSubject(decider.aggregate, id, '*');
-    const { streams } = this.bus.manager;
     let loaded = this.lastKnown(decider, id);
-    // NATS has the last message in an index. To find that there is no next one, it reads the rest of the log.
-    const last = await streams.getMessage(STREAMS.events, { last_by_subj: filter });
+    const last = await this.bus.manager.streams.getMessage(STREAMS.events, { last_by_subj: filter });
     if (last && loaded && loaded.sequence >= last.seq) return loaded;
-    const newest = last && this.eventIn(last);
-    const mayHaveSnapshot = last && (newest?.version ?? Infinity) >= SNAPSHOT_EVERY_EVENTS;
-    loaded ??= mayHaveSnapshot ? await this.readSnapshot<State>(decider.aggregate, id) : undefined;
+    if (last && !loaded && (claimedVersion(last.header) || Infinity) >= MIN_SNAPSHOT_EVENTS) {
+      loaded = await this.readSnapshot<State>(decider.aggregate, id);
+    }
     loaded ??= { state: decider.initial, sequence: 0, version: 0 };
-    while (last && loaded.sequence < last.seq) {
-      const next = { seq: loaded.sequence + 1, next_by_subj: filter };
-      const isLast: boolean = newest?.version === loaded.version + 1;
-      const message: StoredMsg = isLast ? last : present((await streams.getMessage(STREAMS.events, next)) ?? undefined);
-      const stored = message.seq === last.seq ? newest : this.eventIn(message);
+    const unread = last && last.seq > loaded.sequence ? historyOf(this.bus, filter, loaded.sequence, last) : [];
+    for await (const message of unread) {
+      const stored = this.eventIn(message);
       // A copy of an earlier event has a good signature, but not the next version.
       const events: Message[] = stored && stored.version > loaded.version ? [stored.event] : [];
       loaded = advance(decider, loaded, events, message.seq);
     }
-    this.cache.set(filter, loaded);
+    // An append may have overtaken this load.
+    if (loaded.sequence >= (this.lastKnown(decider, id)?.sequence ?? 0)) this.cache.set(filter, loaded);
     return loaded;
   }
 
@@ -81,14 +85,32 @@ export class Loader {
     after: Loaded<State>,
   ): Promise<void> {
     this.cache.set(eventSubject(decider.aggregate, id, '*'), after);
-    if (Math.floor(after.version / SNAPSHOT_EVERY_EVENTS) === Math.floor(before.version / SNAPSHOT_EVERY_EVENTS))
-      return;
-    const key = snapshotKey(decider.aggregate, id);
-    const content = await promisify(brotliCompress)(serialize(after), QUICKLY);
+    if (Math.floor(after.version / SNAPSHOT_EVERY_EVENTS) > Math.floor(before.version / SNAPSHOT_EVERY_EVENTS)) {
+      await this.writeSnapshot(decider.aggregate, id, after);
+    }
+  }
+
+  /** Of those in memory that have changed since their snapshots, for as long as a stop can wait. */
+  async snapshotAll(aggregate: string): Promise<void> {
+    const due = [...this.cache.entries()].flatMap(([filter, loaded]) => {
+      const id = filter.split('.').at(-2) ?? '';
+      const isDue = loaded.version >= MIN_SNAPSHOT_EVENTS && !this.snapshots.has(loaded);
+      return isDue && filter === eventSubject(aggregate, id, '*') ? [{ id, loaded }] : [];
+    });
+    const giveUpAtMs = Date.now() + SNAPSHOT_ALL_WITHIN_MS;
+    await pLimit(SNAPSHOTS_AT_ONCE).map(due, async ({ id, loaded }) => {
+      if (Date.now() < giveUpAtMs && this.bus.connected) await this.writeSnapshot(aggregate, id, loaded);
+    });
+  }
+
+  private async writeSnapshot(aggregate: string, id: string, loaded: Loaded<unknown>): Promise<void> {
+    this.snapshots.add(loaded);
+    const key = snapshotKey(aggregate, id);
+    const content = await promisify(brotliCompress)(serialize(loaded), QUICKLY);
     const signature = Buffer.from(`${this.bus.keyring.sign(['snapshot', key, sha256(content)])} `);
     const bucket = await this.bus.bucket(BUCKETS.snapshots);
     await bucket.put(key, Buffer.concat([signature, content])).catch((error: unknown) => {
-      const what = `The snapshot of ${decider.aggregate} ${id}, of ${content.length} bytes, was not stored`;
+      const what = `The snapshot of ${aggregate} ${id}, of ${content.length} bytes, was not stored`;
       new Logger('loader').warn(`${what}, so loading it will replay more events: ${messageOf(error)}`);
     });
   }
@@ -107,7 +129,9 @@ export class Loader {
     if (!this.bus.keyring.isSignedBy(ownerOf(aggregate) ?? '', ['snapshot', key, sha256(content)], signature)) {
       return undefined;
     }
-    return deserialize(await promisify(brotliDecompress)(content)) as Loaded<State>;
+    const loaded = deserialize(await promisify(brotliDecompress)(content)) as Loaded<State>;
+    this.snapshots.add(loaded);
+    return loaded;
   }
 }
 

@@ -2,6 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { jest } from '@jest/globals';
+import { headers } from '@nats-io/transport-node';
 import { ConsoleLogger, Logger } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { refuse, sha256, verdictStep } from '#domain';
@@ -11,6 +13,7 @@ import { ensureCredentials, readCredentials } from './credentials.js';
 import { Deliveries } from './deliveries.js';
 import { seal } from './envelope.js';
 import { LEASE_MS, startTestBus } from './fixtures/test-bus.js';
+import { follow, lastSequence } from './follow.js';
 import { STREAMS } from './layout.js';
 import { LeaseLost } from './lease.js';
 import { SNAPSHOT_EVERY_EVENTS } from './loader.js';
@@ -102,6 +105,78 @@ describe('appending', () => {
     expect(evolved).toBe(3);
   });
 
+  it('replays nothing of what a stopping service had in memory, and all that came after', async () => {
+    const [stopping, other] = await Promise.all(upTo(2).map(() => nats.as('scanner')));
+    await other.log.execute(counter, 'stopped', 5);
+    await stopping.log.read(counter, 'stopped');
+    await other.log.execute(counter, 'stopped', 2);
+    await stopping.log.snapshotAll(counter);
+    evolved = 0;
+    expect(await (await nats.as('scanner')).log.read(counter, 'stopped')).toEqual(upTo(7));
+    expect(evolved).toBe(2);
+  });
+
+  it('finds a history by its sequences, and searches the log only past a message that it did not write', async () => {
+    const { bus, log } = await nats.as('scanner');
+    const appendAmongOthers = async () => {
+      await log.executeTogether(
+        counter,
+        ['before', 'traced', 'after'].map((id) => [id, 2]),
+      );
+      await log.execute(counter, 'traced', 1);
+    };
+    const readAnew = async () => {
+      const reader = await nats.as('runs');
+      const asked = jest.spyOn(reader.bus.manager.streams, 'getMessage');
+      const state = await reader.log.read(counter, 'traced');
+      return { state, searches: asked.mock.calls.filter(([, query]) => 'next_by_subj' in query).length };
+    };
+    await appendAmongOthers();
+    await appendAmongOthers();
+    expect(await readAnew()).toEqual({ state: upTo(6), searches: 0 });
+
+    await log.execute(counter, 'after', 1);
+    await bus.stream.publish('suture.events.feed.traced.AdvisoriesIndexed', 'noise');
+    await appendAmongOthers();
+    expect(await readAnew()).toEqual({ state: upTo(9), searches: 7 });
+  });
+
+  it('reads the whole history, however it is mixed with others and with messages that claim a guard', async () => {
+    const [{ bus, log }, follower] = await Promise.all([nats.as('scanner'), nats.as('runs')]);
+    const noise = (id, guard) => {
+      const claims = headers();
+      claims.set('Nats-Expected-Last-Subject-Sequence', guard);
+      claims.set('Nats-Expected-Last-Subject-Sequence-Subject', `suture.events.feed.${id}.*`);
+      return bus.stream.publish(`suture.events.feed.${id}.AdvisoriesIndexed`, '', { headers: claims }).catch(() => {});
+    };
+    const counts = { 'mixed-0': 0, 'mixed-1': 0, 'mixed-2': 0 };
+    for (const step of upTo(90)) {
+      const [kind, which, size] = Buffer.from(sha256(`step ${step}`), 'hex');
+      const ids = [which % 3, (which + 1) % 3].slice(0, 1 + (kind % 2)).map((n) => `mixed-${n}`);
+      if (kind % 5 === 0) await noise(ids[0], ['', '0', '1', 'none'][size % 4]);
+      else if (kind % 5 === 1) expect(await follower.log.read(counter, ids[0])).toEqual(upTo(counts[ids[0]]));
+      else {
+        const commands = ids.map((id) => [id, size % 3]);
+        await log.executeTogether(counter, commands);
+        for (const id of ids) counts[id] += size % 3;
+      }
+    }
+    const reader = await nats.as('runs');
+    for (const [id, count] of Object.entries(counts)) {
+      await noise(id, '');
+      expect(await reader.log.read(counter, id)).toEqual(upTo(count));
+    }
+  });
+
+  it('names each aggregate that has had an event once', async () => {
+    const { log } = await nats.as('verifier');
+    const reaching = { ...verdictStep, decide: () => upTo(2).map(() => create(VerdictReachedSchema)) };
+    for (const id of ['listed-b', 'listed-a']) await log.execute(reaching, id, undefined);
+    const ids = await (await nats.as('backlog')).log.idsWith(VerdictReachedSchema);
+    expect(ids.filter((id) => id.startsWith('listed'))).toEqual(['listed-a', 'listed-b']);
+    expect(ids).not.toContain('traced');
+  });
+
   it('stores a snapshot that fits a message only when compressed, and says when one does not fit', async () => {
     const holding = (text) => ({ ...counter, evolve: (seen) => (evolved++, [...seen, text()]) });
     const replayedOf = async (id, decider) => {
@@ -133,6 +208,19 @@ describe('appending', () => {
     await provision(nats.address, { leaseMs: LEASE_MS, replicas: 1 });
     expect(await (await nats.as('scanner')).log.read(counter, 'kept')).toEqual([1, 2]);
   });
+});
+
+it('gives a follower whole appends, and all that it fell behind by in one batch', async () => {
+  const [{ log }, { bus }] = await Promise.all([nats.as('scanner'), nats.as('projector')]);
+  const batches = follow(bus, await lastSequence(bus), new AbortController().signal);
+  const nextSize = async () => (await batches.next()).value.events.length;
+  expect((await Promise.all([nextSize(), log.execute(counter, 'followed', 40)]))[0]).toBe(40);
+
+  const received = bus.connection.stats().inMsgs;
+  for (const _ of upTo(10)) await log.execute(counter, 'followed', 1);
+  while (bus.connection.stats().inMsgs < received + 10) await sleep(5);
+  expect(await nextSize()).toBe(10);
+  await batches.return();
 });
 
 describe('permissions and signatures', () => {

@@ -6,6 +6,7 @@ import { type Bus, isConflict, type Outgoing } from './bus.js';
 import { currentCause } from './cause.js';
 import type { Clock } from './clock.js';
 import { seal } from './envelope.js';
+import { guard } from './history.js';
 import { eventSubject, STREAMS } from './layout.js';
 import { holdingLease, LeaseLost } from './lease.js';
 import { advance, type Loaded, Loader } from './loader.js';
@@ -54,16 +55,16 @@ export class Log {
     return (await this.loader.load(decider, id)).state;
   }
 
-  /** The aggregates that have had such an event. It asks once for each event, so it is for those that are rare. */
+  /** The aggregates that have had such an event, in the order of their ids. */
   async idsWith({ name }: DescMessage): Promise<string[]> {
-    const ids = new Set<string>();
-    for (let seq = 1; ;) {
-      const next = { seq, next_by_subj: eventSubject('*', '*', name) };
-      const message = await this.bus.manager.streams.getMessage(STREAMS.events, next);
-      if (!message) return [...ids];
-      ids.add(present(message.subject.split('.').at(-2)));
-      seq = message.seq + 1;
-    }
+    const matching = { subjects_filter: eventSubject('*', '*', name) };
+    const { subjects = {} } = (await this.bus.manager.streams.info(STREAMS.events, matching)).state;
+    return [...new Set(Object.keys(subjects).map((subject) => present(subject.split('.').at(-2))))].sort();
+  }
+
+  /** For a service that is stopping, and will need all of these again when it starts. */
+  snapshotAll({ aggregate }: { readonly aggregate: string }): Promise<void> {
+    return this.loader.snapshotAll(aggregate);
   }
 
   /** That of the latest event of any such aggregate, or of one type. 0 if there is none. */
@@ -154,14 +155,13 @@ export class Log {
       const changed = decided.filter(({ events }) => events.length > 0);
       try {
         let sequence = changed.length === 0 ? 0 : await this.store(decider.aggregate, changed);
-        const executed = [];
-        for (const { id, loaded, events } of decided) {
+        const remembering = decided.map(async ({ id, loaded, events }) => {
           sequence += events.length;
           const after = events.length === 0 ? loaded : advance(decider, loaded, events, sequence);
           await this.loader.remember(decider, id, loaded, after);
-          executed.push({ state: after.state, events, sequence: after.sequence });
-        }
-        return executed;
+          return { state: after.state, events, sequence: after.sequence };
+        });
+        return await Promise.all(remembering);
       } catch (error) {
         if (!isConflict(error) || conflicts === MAX_CONFLICTS) throw error;
         await sleep(Math.random() * conflicts * 2);
@@ -190,8 +190,7 @@ export class Log {
     const messages = events.map((event, index) =>
       seal(event, { ...envelope, version: loaded.version + index + 1 }, this.bus.keyring),
     );
-    messages[0]?.headers.set('Nats-Expected-Last-Subject-Sequence', String(loaded.sequence));
-    messages[0]?.headers.set('Nats-Expected-Last-Subject-Sequence-Subject', eventSubject(aggregate, aggregateId, '*'));
+    if (messages[0]) guard(messages[0].headers, eventSubject(aggregate, aggregateId, '*'), loaded.sequence);
     return messages;
   }
 }

@@ -80,6 +80,7 @@ function storagePermissions(service: Service): string[] {
       return [
         ...aggregatesOf(service).map((aggregate) => `${PREFIXES.events}.${aggregate}.>`),
         ...consumes(STREAMS.events, service),
+        `$JS.API.STREAM.INFO.${STREAMS.events}`,
         ...(service === 'forges' ? consumes(STREAMS.deliveries, service) : []),
         reads(STREAMS.blobs),
         ...(BLOB_WRITERS.includes(service) ? [`${PREFIXES.blobs}.>`] : []),

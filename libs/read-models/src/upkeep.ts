@@ -1,14 +1,12 @@
 import type { MikroORM } from '@mikro-orm/postgresql';
 
-const WRITTEN_BETWEEN_BYTES = 32 * 2 ** 20;
-
 /** A server has processes that vacuum it and recycle its write-ahead log. The embedded Postgres has none. */
 export async function needsUpkeep({ em }: MikroORM): Promise<boolean> {
   return (await em.execute<unknown[]>("select where version() ~* 'emscripten|wasm'")).length > 0;
 }
 
 /** Frees the space of old row versions and of the write-ahead log for reuse, once enough has been written. */
-export async function keepUp({ em }: MikroORM, afterBytes = WRITTEN_BETWEEN_BYTES): Promise<void> {
+export async function keepUp({ em }: MikroORM, afterBytes: number): Promise<void> {
   const due = await em.execute<{ name: string }[]>(
     `select oid::regclass::text as name from pg_class where relkind = 'r' and relnamespace = current_schema()::regnamespace
     and (select pg_current_wal_insert_lsn() - redo_lsn from pg_control_checkpoint()) > ?`,

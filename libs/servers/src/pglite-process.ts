@@ -12,7 +12,11 @@ const stopped = once(process, 'SIGTERM');
 const cleanStop = `${dir}.clean`;
 await rm(existsSync(cleanStop) ? cleanStop : dir, { recursive: true, force: true });
 
-const db = await PGlite.create(dir);
+// For the same reason, it need write nothing that only a recovery would read.
+const NO_RECOVERY = ['full_page_writes=off', 'synchronous_commit=off', 'wal_level=minimal', 'max_wal_senders=0'];
+const startParams = [...PGlite.defaultStartParams, ...NO_RECOVERY.flatMap((setting) => ['-c', setting])];
+
+const db = await PGlite.create(dir, { startParams });
 const server = new PGLiteSocketServer({ db, path: join(socketDir, '.s.PGSQL.5432'), maxConnections: 50 });
 await server.start();
 process.stdout.write('ready\n');

@@ -1,9 +1,12 @@
 import { Injectable, Logger, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import pLimit from 'p-limit';
 import { branchBacklog, messageOf, repository } from '#domain';
 import { BranchTrackedSchema } from '#events';
 import { Log } from '#log';
 
-/** Loads the branches one by one after a start, so that the first advisory does not wait for all of their histories. */
+const BRANCHES_AT_ONCE = 8;
+
+/** Loads the branches after a start, and snapshots them at a stop, so that an advisory does not wait for their histories. */
 @Injectable()
 export class WarmUp implements OnApplicationBootstrap, OnModuleDestroy {
   private isStopping = false;
@@ -16,14 +19,14 @@ export class WarmUp implements OnApplicationBootstrap, OnModuleDestroy {
     });
   }
 
-  onModuleDestroy(): void {
+  onModuleDestroy(): Promise<void> {
     this.isStopping = true;
+    return this.log.snapshotAll(branchBacklog);
   }
 
   private async loadBranches(): Promise<void> {
-    for (const id of await this.log.idsWith(BranchTrackedSchema)) {
-      if (this.isStopping) return;
-      await this.log.read(repository, (await this.log.read(branchBacklog, id)).repositoryId);
-    }
+    await pLimit(BRANCHES_AT_ONCE).map(await this.log.idsWith(BranchTrackedSchema), async (id) => {
+      if (!this.isStopping) await this.log.read(repository, (await this.log.read(branchBacklog, id)).repositoryId);
+    });
   }
 }

@@ -4,11 +4,11 @@ import { Injectable, Logger, type OnModuleDestroy, type OnModuleInit } from '@ne
 import { messageOf } from '#domain';
 import { BlobStore, Bus, follow, logIdentity } from '#log';
 import { Config, Readiness } from '#platform';
-import { type Checkpoint, keepUp, needsUpkeep, openDatabase, project, resume } from '#read-models';
+import { type Checkpoint, needsUpkeep, openDatabase, project, resume } from '#read-models';
 import { inTracesOf } from './tracing.js';
+import { Upkeep } from './upkeep.js';
 
 const RETRY_MS = 1000;
-const UPKEEP_EVERY_MS = 5000;
 
 /** Keeps Postgres level with the log. The checkpoint is in Postgres, so an empty database is simply rebuilt. */
 @Injectable()
@@ -61,13 +61,11 @@ export class Projector implements OnModuleInit, OnModuleDestroy {
 
   /** Returns when another replica is ahead. */
   private async followFrom({ id, sequence }: Checkpoint, signal: AbortSignal): Promise<void> {
-    let upkeepAtMs = (await needsUpkeep(this.orm)) ? 0 : Infinity;
+    await using upkeep = (await needsUpkeep(this.orm)) ? new Upkeep(this.orm) : undefined;
     for await (const batch of follow(this.bus, sequence, signal)) {
       if (!(await inTracesOf(batch, () => project(this.orm, this.blobs, { id, sequence }, batch)))) return;
       sequence = batch.sequence;
-      if (Date.now() < upkeepAtMs) continue;
-      await keepUp(this.orm);
-      upkeepAtMs = Date.now() + UPKEEP_EVERY_MS;
+      await upkeep?.afterBatch();
     }
   }
 }
