@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { eventually, GitRepository, lockedIn, User } from '#testing';
+import { startDatabase, withDatabase } from './fixtures/database.js';
 import { launch } from './fixtures/program.js';
 
 const READY = /Suture is ready at (\S+)/;
@@ -93,6 +94,21 @@ describe('suture up', () => {
       '1.0.0',
     ]);
     await suture.stop();
+  });
+
+  it('is not ready until it has rebuilt an empty database, and says what it waits for', async () => {
+    await using cleanUp = new AsyncDisposableStack();
+    const database = cleanUp.adopt(await startDatabase(), (it) => it.stop());
+    const alter = (change) => withDatabase(database.url, (orm) => orm.em.execute(`alter table event ${change}`));
+    await withDatabase(database.url, (orm) => orm.migrator.up());
+    await alter('add constraint stalled check (id < 3)');
+    suture = cleanUp.adopt(up([], { ...user.env, SUTURE_DATABASE_URL: database.url }), (it) => it.stop());
+    await suture.printed(/Bringing Postgres level with the log's (\d+) events/);
+    expect([await rows('runs'), suture.output]).toEqual([[], expect.not.stringMatching(/is ready|Remediating/)]);
+
+    await alter('drop constraint stalled');
+    await suture.printed(READY);
+    expect([suture.output.includes('Remediating'), (await rows('runs')).slice(2)]).toEqual([false, runs]);
   });
 
   it('names a repository that does not exist, before it starts anything', async () => {

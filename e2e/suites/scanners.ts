@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { semgrepFolder, trivyProgram } from '#testing';
+import { eventually, semgrepFolder, trivyProgram } from '#testing';
 import { outcomesOf } from '../fixtures/code.js';
 
 const [hasSemgrep, trivy] = [await semgrepFolder(), await trivyProgram()];
@@ -128,6 +128,36 @@ export function describeScanners(getWorld) {
       expect(world.snyk.tests.length - length).toBe(2);
       expect(run.comment).toMatch(/2 (Snyk )?tests/);
       expect(JSON.stringify([run, world.spans])).not.toContain(world.snyk.token);
+    });
+
+    it('leaves an entered advisory to Suture where it alone scans, at no cost in tests', async () => {
+      const settings = { scanners: [{ type: 'SNYK', kinds: ['DEPENDENCY'] }] };
+      const { id, forge } = await world.repository(await world.user.files(['merge', 'parser']), { enabled: false });
+      await world.configure({ repositoryId: id, enabled: true, ...settings });
+      const expectFindings = (...expected) =>
+        eventually(async () => {
+          const filter = `{ repositoryId: "${id}", status: ANY }`;
+          const findings = await world.list(`findings(filter: ${filter})`, 'rule status scanners');
+          expect(findings.toSorted((a, b) => b.rule.localeCompare(a.rule))).toEqual(expected);
+        });
+      const snyks = { rule: 'SNYK-JS-MERGE-1', status: 'OPEN', scanners: ['Snyk'] };
+      const entered = { rule: 'ACME-SNYK', status: 'OPEN', scanners: ['Entered advisories'] };
+      await expectFindings(snyks);
+
+      const { length } = world.snyk.tests;
+      const fields = ['--id', entered.rule, '--title', 'Leaks', '--severity', 'high', '--ecosystem', 'npm'];
+      const added = await world.cli('advisories', 'add', ...fields, '--package', 'parser', '--fixed', '1.0.1');
+      try {
+        expect(added.code).toBe(0);
+        await expectFindings(snyks, entered);
+        expect(world.snyk.tests).toHaveLength(length);
+
+        await forge.pushTo('main', await world.user.files(['parser']));
+        await expectFindings({ ...snyks, status: 'CLOSED' }, entered);
+      } finally {
+        await world.cli('advisories', 'withdraw', entered.rule);
+      }
+      await expectFindings({ ...snyks, status: 'CLOSED' }, { ...entered, status: 'CLOSED' });
     });
 
     it("looks once at all the fixes of other scanners' findings", async () => {
