@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Page } from '#read-models';
 import { GitRepository, osvRecord } from '#testing';
+import { type Graphql, graphqlAt, TOKEN } from './graphql.js';
 import type { Project } from './measure.js';
 import { medianOf } from './median.js';
 import { table } from './report.js';
@@ -11,7 +12,6 @@ import { startSuture } from './start-suture.js';
 
 /** Nearly every npm project has it, often in several versions. */
 const PACKAGE = 'debug';
-const TOKEN = 'benchmark';
 const SCANS_AT_ONCE = 4;
 const USAGES = ['PRODUCTION', 'DEVELOPMENT'];
 const POLL_MS = 200;
@@ -26,8 +26,6 @@ interface Lockfile {
 interface Node {
   readonly id: string;
 }
-
-type Graphql = <Result>(query: string, variables?: object) => Promise<Result>;
 
 export interface AdvisorySetting {
   readonly scratch: string;
@@ -158,17 +156,4 @@ async function until(isDone: () => Promise<boolean>): Promise<void> {
     if (Date.now() > giveUpAtMs) throw new Error('Suture did not get there in ten minutes.');
     await sleep(POLL_MS);
   }
-}
-
-function graphqlAt(url: string): Graphql {
-  return async <Result>(query: string, variables?: object): Promise<Result> => {
-    const response = await fetch(`${url}/graphql`, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json', authorization: `Bearer ${TOKEN}` },
-      body: JSON.stringify({ query, variables }),
-    });
-    const { data, errors } = (await response.json()) as { data: Record<string, Result>; errors?: unknown };
-    if (errors) throw new Error(JSON.stringify(errors));
-    return Object.values(data)[0] as Result;
-  };
 }

@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { eventually, type GithubSimulator, startGithub, User } from '#testing';
+import { type Graphql, graphqlAt, TOKEN } from './graphql.js';
+import { startSuture } from './start-suture.js';
+
+const BASE_PACKAGES = ['abandoned', 'legacy', 'fresh', 'pinner'];
+const ADDED_PACKAGES = ['merge', 'parser'];
+const LOOK_EVERY_MS = 10;
+const GIVE_UP_MS = 600_000;
+
+export type Repository = ReturnType<GithubSimulator['createRepository']>;
+export type PullRequest = ReturnType<Repository['openPullRequest']>;
+
+/** `suture up` beside the simulated GitHub, with a small npm project whose registry and advisories are local. */
+export class Install {
+  graphql: Graphql = () => Promise.reject(new Error('Suture has not been started.'));
+
+  private constructor(
+    readonly data: string,
+    private readonly github: GithubSimulator,
+    private readonly user: User,
+    private readonly files: Record<'base' | 'changed', Awaited<ReturnType<User['files']>>>,
+  ) {}
+
+  static async prepare(data: string, cleanUp: AsyncDisposableStack): Promise<Install> {
+    const github = cleanUp.adopt(await startGithub(), (it) => it.close());
+    const user = cleanUp.adopt(await User.start(), (it) => it.stop());
+    const files = {
+      base: await user.files(BASE_PACKAGES),
+      changed: await user.files([...BASE_PACKAGES, ...ADDED_PACKAGES]),
+    };
+    return new Install(data, github, user, files);
+  }
+
+  async start(cleanUp: AsyncDisposableStack, more?: NodeJS.ProcessEnv): Promise<void> {
+    const own = { SUTURE_DATA: this.data, SUTURE_ADMIN_TOKEN: TOKEN, SUTURE_POLL_SECONDS: '0' };
+    const env = { ...this.user.env, ...this.github.env, ...own, npm_config_registry: this.user.mirror.url, ...more };
+    const url = await startSuture(env, cleanUp);
+    this.github.sendWebhooksTo(`${url}/webhooks/github`);
+    this.graphql = graphqlAt(url);
+  }
+
+  /** Ends once its findings are listed. */
+  async connect(name: string): Promise<Repository> {
+    const repository = this.github.createRepository(name, this.files.base, { collaborators: { writer: 'write' } });
+    const { id } = await this.graphql<{ id: string }>(
+      'mutation ($address: String!) { connectRepository(input: { address: $address }) { ... on Repository { id } } }',
+      { address: repository.url },
+    );
+    await eventually(async () => {
+      const query = `{ findings(filter: { repositoryId: "${id}" }) { nodes { id } } }`;
+      if ((await this.graphql<{ nodes: unknown[] }>(query)).nodes.length === 0) throw new Error(`${name} has no scan.`);
+    });
+    return repository;
+  }
+
+  /** One that adds two vulnerable packages. */
+  open(repository: Repository): PullRequest {
+    return repository.openPullRequest({
+      branch: `change-${repository.pullRequests.length}`,
+      files: this.files.changed,
+    });
+  }
+
+  /** From the comment to the run's check. */
+  async secondsToFix(pullRequest: PullRequest): Promise<number> {
+    const { checks } = pullRequest.repository;
+    const [count, startedAtMs] = [checks.length, performance.now()];
+    await pullRequest.comment('writer', '@suture');
+    await until(() => checks.length > count);
+    const seconds = (performance.now() - startedAtMs) / 1000;
+    if (pullRequest.commits().length !== 2) throw new Error('A run ended with no fix.');
+    return seconds;
+  }
+}
+
+export async function until(holds: () => boolean): Promise<void> {
+  for (const giveUpAtMs = Date.now() + GIVE_UP_MS; !holds(); await sleep(LOOK_EVERY_MS)) {
+    if (Date.now() > giveUpAtMs) throw new Error('Suture did not get there in ten minutes.');
+  }
+}
