@@ -2,10 +2,11 @@ import { readFileSync } from 'node:fs';
 import { styleText } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '#domain';
+import { asRunner } from '../../services/runner/src/command.js';
 import { addCompletionCommands } from './completion/commands.js';
 import { addGithubCommands } from './github/commands.js';
 import { addLocalCommands } from './local/commands.js';
-import { INSTALL_DIR } from './places.js';
+import { INSTALL_DIR, localConnection } from './places.js';
 import { addRemoteCommands } from './remote/commands.js';
 import { addStackCommands } from './stack/commands.js';
 
@@ -16,6 +17,7 @@ const program = new Command('suture')
   .exitOverride();
 addLocalCommands(program.commandsGroup('In a folder:'));
 addStackCommands(program.commandsGroup('Run Suture:'));
+asRunner(program.command('runner'), () => localConnection()?.url);
 addGithubCommands(program);
 addRemoteCommands(program.commandsGroup('With a running install:'));
 addCompletionCommands(program.commandsGroup('In a shell:'));

@@ -1,7 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { dataOf, type GraphqlClient, type GraphqlResponse, type TypedDocument } from '#client';
-import { connectionFile, dataDir } from '../places.js';
+import { dataDir, localConnection } from '../places.js';
 
 export { accepted } from '#client';
 
@@ -23,8 +22,7 @@ export class Client implements GraphqlClient {
   /** `SUTURE_URL` and `SUTURE_TOKEN`, or else the stack that `suture up` is running. */
   static fromEnvironment(signal?: AbortSignal): Client {
     const { SUTURE_URL: url, SUTURE_TOKEN: token } = process.env;
-    const file = connectionFile(dataDir());
-    const local = existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as Connection) : undefined;
+    const local = localConnection();
     if (url && !/^https?:\/\//i.test(url)) throw new Error('SUTURE_URL must start with http:// or https://.');
     // The local token goes to no other address.
     if (url && url !== local?.url) return new Client({ url, token: token ?? '' }, signal);

@@ -1,5 +1,6 @@
 import { Argument, type Command, Option } from 'commander';
 import { MEMORY_LIMITS, RUN_STATUSES } from '#domain';
+import { addActionCommands } from './action-commands.js';
 import { addBacklogCommands } from './backlog-commands.js';
 import { addCaseCommands } from './case-commands.js';
 import { group, leaf } from './command-tree.js';
@@ -83,6 +84,7 @@ export function addRemoteCommands(program: Command): void {
   addReleaseCommands(program);
   addTicketCommands(program);
   addRecoveryCommands(program);
+  addActionCommands(program);
   addPreventionCommands(program);
   addNotificationCommands(program);
   addWorkflowCommands(program);

@@ -18,6 +18,54 @@ export type AcceptLessonInput = {
   title?: string | null | undefined;
 };
 
+/** A slot of a command. It may be narrowed to values, a range or a pattern. */
+export type ActionParameterInput = {
+  /** With `min`: up to this one. */
+  max?: number | null | undefined;
+  /** With `max`: it takes only whole numbers, from this one. */
+  min?: number | null | undefined;
+  /** What stands between the braces. */
+  name: string;
+  /** In RE2's syntax. The whole value has to match. */
+  pattern?: string | null | undefined;
+  /** The only ones that it takes. At most 100. */
+  values?: Array<string> | null | undefined;
+};
+
+/** Who chose an action. */
+export type ActionSource =
+  | 'MODEL'
+  | 'PERSON'
+  /** It is the rollback of an action whose recovery window failed. */
+  | 'WINDOW';
+
+/** Where an action stands. */
+export type ActionStatus =
+  /** It waits for its runner. */
+  | 'APPROVED'
+  /** It was withdrawn, or its entry, its runner or its case changed. */
+  | 'CANCELLED'
+  /** It was not approved, or not picked up, in time. */
+  | 'EXPIRED'
+  | 'FAILED'
+  /** It waits for an administrator. */
+  | 'PROPOSED'
+  /** Its runner would not start it. */
+  | 'REFUSED'
+  /** An administrator turned it down. */
+  | 'REJECTED'
+  | 'RUNNING'
+  | 'SUCCEEDED'
+  /** Nobody knows how far it got. It is not run again, and waits for `settleAction`. */
+  | 'UNKNOWN';
+
+/** The value of one parameter. */
+export type ActionValueInput = {
+  name: string;
+  /** Up to 256 ASCII letters, digits and `_.:/=-`, not starting with `-`. */
+  value: string;
+};
+
 /** A new rule for which comments Suture acts on. */
 export type AddCommentTriggerInput = {
   /** True, if left out. */
@@ -568,6 +616,29 @@ export type CreateTokenInput = {
   teams?: Array<string> | null | undefined;
 };
 
+/** All of a catalog entry. It replaces the one of that name, and voids its approvals. */
+export type DefineActionInput = {
+  /** How long an approval waits for the runner, up to 1,440. By default, 60. */
+  approvalMinutes?: number | null | undefined;
+  /** Such as `kubectl rollout restart deployment/{name}`. No shell reads it. */
+  command: string;
+  /** What it does, and when to use it. The model chooses by this. */
+  description?: string | null | undefined;
+  /** Up to 60 letters, digits and `_.-`. */
+  name: string;
+  /** Exactly the placeholders of the command. At most 20. */
+  parameters?: Array<ActionParameterInput> | null | undefined;
+  /** A label, such as `kubernetes`. */
+  platform?: string | null | undefined;
+  /** The entry to propose, with the same values, when that window fails. */
+  rollback?: string | null | undefined;
+  runnerId: string;
+  /** After which it is ended, up to 21,600. By default, 300. */
+  timeoutSeconds?: number | null | undefined;
+  /** Its success opens a recovery window of that length. By default, none. */
+  windowHours?: number | null | undefined;
+};
+
 /** Names a team. */
 export type DeleteTeamInput = {
   /** Its id or name. */
@@ -1025,6 +1096,18 @@ export type ProbeKind =
   /** An instant query, held to a threshold. */
   | 'PROMETHEUS';
 
+/** An entry of a runner's catalog, with a value for each of its parameters. */
+export type ProposeActionInput = {
+  caseId: string;
+  /** The entry's. */
+  name: string;
+  /** Why, for the approver. */
+  rationale?: string | null | undefined;
+  runnerId: string;
+  /** One for each parameter. */
+  values?: Array<ActionValueInput> | null | undefined;
+};
+
 /** What a repository's managed block is to hold, in place of what it holds. */
 export type ProposeLessonsInput = {
   /** `AGENTS.md` or `CLAUDE.md`. By default, the one that has the block, or else the first that exists. */
@@ -1147,6 +1230,13 @@ export type RunStatus =
   | 'FAILED'
   | 'RUNNING';
 
+/** Whether a runner has a credential. */
+export type RunnerStatus =
+  | 'ENROLLED'
+  /** Its token has yet to be used. */
+  | 'INVITED'
+  | 'REVOKED';
+
 /** Which sample a template is tried on. */
 export type SampleFixKind = 'CODE' | 'DEPENDENCY';
 
@@ -1237,6 +1327,14 @@ export type SettingsFileInput = {
   prune?: boolean | null | undefined;
   /** Its text, of up to 768 kB. */
   yaml: string;
+};
+
+/** What a person found out about an action whose result is unknown. */
+export type SettleActionInput = {
+  id: string;
+  /** How that was found out. */
+  note: string;
+  succeeded: boolean;
 };
 
 /** How bad a finding is. */
@@ -1407,6 +1505,450 @@ export type WorkflowStepKind = 'FIX' | 'NOTIFY' | 'TICKET';
 export type WorkflowTicketInput = {
   /** The tracker's name. Left out, the default one, unless that is `forge`. */
   tracker?: string | null | undefined;
+};
+
+export type RunnerFieldsFragment = {
+  id: string;
+  name: string;
+  status: RunnerStatus;
+  online: boolean;
+  lastContactAt: string | null;
+  tokenExpiresAt: string | null;
+  programs: Array<string>;
+};
+
+export type CatalogEntryFieldsFragment = {
+  id: string;
+  runnerId: string;
+  runnerName: string;
+  name: string;
+  platform: string | null;
+  description: string;
+  command: string | null;
+  timeoutSeconds: number;
+  approvalMinutes: number;
+  windowHours: number | null;
+  rollback: string | null;
+  parameters: Array<{
+    name: string;
+    values: Array<string>;
+    min: number | null;
+    max: number | null;
+    pattern: string | null;
+  }>;
+};
+
+export type ActionFieldsFragment = {
+  id: string;
+  caseId: string;
+  runnerId: string;
+  runnerName: string;
+  name: string;
+  platform: string | null;
+  argv: Array<string>;
+  command: string;
+  digest: string;
+  timeoutSeconds: number;
+  source: ActionSource;
+  requester: string;
+  rationale: string | null;
+  status: ActionStatus;
+  reason: string | null;
+  allowed: boolean | null;
+  proposedAt: string;
+  approvedBy: string | null;
+  approvedAt: string | null;
+  startBy: string | null;
+  startedAt: string | null;
+  endedAt: string | null;
+  exitCode: number | null;
+  timedOut: boolean;
+  settledBy: string | null;
+  windowId: string | null;
+  windowRefusal: string | null;
+  values: Array<{ name: string; value: string }>;
+};
+
+export type RunnersQueryVariables = Exact<{
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+export type RunnersQuery = {
+  runners: {
+    nodes: Array<{
+      id: string;
+      name: string;
+      status: RunnerStatus;
+      online: boolean;
+      lastContactAt: string | null;
+      tokenExpiresAt: string | null;
+      programs: Array<string>;
+    }>;
+    pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  };
+};
+
+export type ActionCatalogQueryVariables = Exact<{
+  runnerId?: string | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+export type ActionCatalogQuery = {
+  actionCatalog: {
+    nodes: Array<{
+      id: string;
+      runnerId: string;
+      runnerName: string;
+      name: string;
+      platform: string | null;
+      description: string;
+      command: string | null;
+      timeoutSeconds: number;
+      approvalMinutes: number;
+      windowHours: number | null;
+      rollback: string | null;
+      parameters: Array<{
+        name: string;
+        values: Array<string>;
+        min: number | null;
+        max: number | null;
+        pattern: string | null;
+      }>;
+    }>;
+    pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  };
+};
+
+export type ActionsQueryVariables = Exact<{
+  caseId?: string | null | undefined;
+  runnerId?: string | null | undefined;
+  status?: Array<ActionStatus> | ActionStatus | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+export type ActionsQuery = {
+  actions: {
+    nodes: Array<{
+      id: string;
+      caseId: string;
+      runnerId: string;
+      runnerName: string;
+      name: string;
+      platform: string | null;
+      argv: Array<string>;
+      command: string;
+      digest: string;
+      timeoutSeconds: number;
+      source: ActionSource;
+      requester: string;
+      rationale: string | null;
+      status: ActionStatus;
+      reason: string | null;
+      allowed: boolean | null;
+      proposedAt: string;
+      approvedBy: string | null;
+      approvedAt: string | null;
+      startBy: string | null;
+      startedAt: string | null;
+      endedAt: string | null;
+      exitCode: number | null;
+      timedOut: boolean;
+      settledBy: string | null;
+      windowId: string | null;
+      windowRefusal: string | null;
+      values: Array<{ name: string; value: string }>;
+    }>;
+    pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  };
+};
+
+export type ActionQueryVariables = Exact<{
+  id: string;
+}>;
+
+export type ActionQuery = {
+  action: {
+    output: string | null;
+    id: string;
+    caseId: string;
+    runnerId: string;
+    runnerName: string;
+    name: string;
+    platform: string | null;
+    argv: Array<string>;
+    command: string;
+    digest: string;
+    timeoutSeconds: number;
+    source: ActionSource;
+    requester: string;
+    rationale: string | null;
+    status: ActionStatus;
+    reason: string | null;
+    allowed: boolean | null;
+    proposedAt: string;
+    approvedBy: string | null;
+    approvedAt: string | null;
+    startBy: string | null;
+    startedAt: string | null;
+    endedAt: string | null;
+    exitCode: number | null;
+    timedOut: boolean;
+    settledBy: string | null;
+    windowId: string | null;
+    windowRefusal: string | null;
+    values: Array<{ name: string; value: string }>;
+  } | null;
+};
+
+export type AddRunnerMutationVariables = Exact<{
+  name: string;
+}>;
+
+export type AddRunnerMutation = {
+  addRunner:
+    | { code: string; message: string }
+    | {
+        token: string | null;
+        id: string;
+        name: string;
+        status: RunnerStatus;
+        online: boolean;
+        lastContactAt: string | null;
+        tokenExpiresAt: string | null;
+        programs: Array<string>;
+      };
+};
+
+export type RenewRunnerMutationVariables = Exact<{
+  id: string;
+}>;
+
+export type RenewRunnerMutation = {
+  renewRunner:
+    | { code: string; message: string }
+    | {
+        token: string | null;
+        id: string;
+        name: string;
+        status: RunnerStatus;
+        online: boolean;
+        lastContactAt: string | null;
+        tokenExpiresAt: string | null;
+        programs: Array<string>;
+      };
+};
+
+export type RevokeRunnerMutationVariables = Exact<{
+  id: string;
+}>;
+
+export type RevokeRunnerMutation = {
+  revokeRunner:
+    | { code: string; message: string }
+    | {
+        id: string;
+        name: string;
+        status: RunnerStatus;
+        online: boolean;
+        lastContactAt: string | null;
+        tokenExpiresAt: string | null;
+        programs: Array<string>;
+      };
+};
+
+export type DefineActionMutationVariables = Exact<{
+  input: DefineActionInput;
+}>;
+
+export type DefineActionMutation = {
+  defineAction:
+    | {
+        id: string;
+        runnerId: string;
+        runnerName: string;
+        name: string;
+        platform: string | null;
+        description: string;
+        command: string | null;
+        timeoutSeconds: number;
+        approvalMinutes: number;
+        windowHours: number | null;
+        rollback: string | null;
+        parameters: Array<{
+          name: string;
+          values: Array<string>;
+          min: number | null;
+          max: number | null;
+          pattern: string | null;
+        }>;
+      }
+    | { code: string; message: string };
+};
+
+export type DeleteActionMutationVariables = Exact<{
+  runnerId: string;
+  name: string;
+}>;
+
+export type DeleteActionMutation = { deleteAction: { code: string; message: string } | { id: string } };
+
+export type ProposeActionMutationVariables = Exact<{
+  input: ProposeActionInput;
+}>;
+
+export type ProposeActionMutation = {
+  proposeAction:
+    | {
+        id: string;
+        caseId: string;
+        runnerId: string;
+        runnerName: string;
+        name: string;
+        platform: string | null;
+        argv: Array<string>;
+        command: string;
+        digest: string;
+        timeoutSeconds: number;
+        source: ActionSource;
+        requester: string;
+        rationale: string | null;
+        status: ActionStatus;
+        reason: string | null;
+        allowed: boolean | null;
+        proposedAt: string;
+        approvedBy: string | null;
+        approvedAt: string | null;
+        startBy: string | null;
+        startedAt: string | null;
+        endedAt: string | null;
+        exitCode: number | null;
+        timedOut: boolean;
+        settledBy: string | null;
+        windowId: string | null;
+        windowRefusal: string | null;
+        values: Array<{ name: string; value: string }>;
+      }
+    | { code: string; message: string };
+};
+
+export type SuggestActionMutationVariables = Exact<{
+  caseId: string;
+}>;
+
+export type SuggestActionMutation = {
+  suggestAction:
+    | {
+        id: string;
+        caseId: string;
+        runnerId: string;
+        runnerName: string;
+        name: string;
+        platform: string | null;
+        argv: Array<string>;
+        command: string;
+        digest: string;
+        timeoutSeconds: number;
+        source: ActionSource;
+        requester: string;
+        rationale: string | null;
+        status: ActionStatus;
+        reason: string | null;
+        allowed: boolean | null;
+        proposedAt: string;
+        approvedBy: string | null;
+        approvedAt: string | null;
+        startBy: string | null;
+        startedAt: string | null;
+        endedAt: string | null;
+        exitCode: number | null;
+        timedOut: boolean;
+        settledBy: string | null;
+        windowId: string | null;
+        windowRefusal: string | null;
+        values: Array<{ name: string; value: string }>;
+      }
+    | { code: string; message: string };
+};
+
+export type CancelActionMutationVariables = Exact<{
+  id: string;
+}>;
+
+export type CancelActionMutation = {
+  cancelAction:
+    | {
+        id: string;
+        caseId: string;
+        runnerId: string;
+        runnerName: string;
+        name: string;
+        platform: string | null;
+        argv: Array<string>;
+        command: string;
+        digest: string;
+        timeoutSeconds: number;
+        source: ActionSource;
+        requester: string;
+        rationale: string | null;
+        status: ActionStatus;
+        reason: string | null;
+        allowed: boolean | null;
+        proposedAt: string;
+        approvedBy: string | null;
+        approvedAt: string | null;
+        startBy: string | null;
+        startedAt: string | null;
+        endedAt: string | null;
+        exitCode: number | null;
+        timedOut: boolean;
+        settledBy: string | null;
+        windowId: string | null;
+        windowRefusal: string | null;
+        values: Array<{ name: string; value: string }>;
+      }
+    | { code: string; message: string };
+};
+
+export type SettleActionMutationVariables = Exact<{
+  input: SettleActionInput;
+}>;
+
+export type SettleActionMutation = {
+  settleAction:
+    | {
+        id: string;
+        caseId: string;
+        runnerId: string;
+        runnerName: string;
+        name: string;
+        platform: string | null;
+        argv: Array<string>;
+        command: string;
+        digest: string;
+        timeoutSeconds: number;
+        source: ActionSource;
+        requester: string;
+        rationale: string | null;
+        status: ActionStatus;
+        reason: string | null;
+        allowed: boolean | null;
+        proposedAt: string;
+        approvedBy: string | null;
+        approvedAt: string | null;
+        startBy: string | null;
+        startedAt: string | null;
+        endedAt: string | null;
+        exitCode: number | null;
+        timedOut: boolean;
+        settledBy: string | null;
+        windowId: string | null;
+        windowRefusal: string | null;
+        values: Array<{ name: string; value: string }>;
+      }
+    | { code: string; message: string };
 };
 
 export type CaseFieldsFragment = {
@@ -5698,6 +6240,83 @@ export class TypedDocumentString<TResult, TVariables>
     return this.value;
   }
 }
+export const RunnerFieldsFragmentDoc = new TypedDocumentString(
+  `
+    fragment RunnerFields on Runner {
+  id
+  name
+  status
+  online
+  lastContactAt
+  tokenExpiresAt
+  programs
+}
+    `,
+  { fragmentName: 'RunnerFields' },
+) as unknown as TypedDocumentString<RunnerFieldsFragment, unknown>;
+export const CatalogEntryFieldsFragmentDoc = new TypedDocumentString(
+  `
+    fragment CatalogEntryFields on CatalogEntry {
+  id
+  runnerId
+  runnerName
+  name
+  platform
+  description
+  parameters {
+    name
+    values
+    min
+    max
+    pattern
+  }
+  command
+  timeoutSeconds
+  approvalMinutes
+  windowHours
+  rollback
+}
+    `,
+  { fragmentName: 'CatalogEntryFields' },
+) as unknown as TypedDocumentString<CatalogEntryFieldsFragment, unknown>;
+export const ActionFieldsFragmentDoc = new TypedDocumentString(
+  `
+    fragment ActionFields on Action {
+  id
+  caseId
+  runnerId
+  runnerName
+  name
+  platform
+  values {
+    name
+    value
+  }
+  argv
+  command
+  digest
+  timeoutSeconds
+  source
+  requester
+  rationale
+  status
+  reason
+  allowed
+  proposedAt
+  approvedBy
+  approvedAt
+  startBy
+  startedAt
+  endedAt
+  exitCode
+  timedOut
+  settledBy
+  windowId
+  windowRefusal
+}
+    `,
+  { fragmentName: 'ActionFields' },
+) as unknown as TypedDocumentString<ActionFieldsFragment, unknown>;
 export const CaseFieldsFragmentDoc = new TypedDocumentString(
   `
     fragment CaseFields on Case {
@@ -6659,6 +7278,436 @@ export const FiringFieldsFragmentDoc = new TypedDocumentString(
 }`,
   { fragmentName: 'FiringFields' },
 ) as unknown as TypedDocumentString<FiringFieldsFragment, unknown>;
+export const RunnersDocument = new TypedDocumentString(`
+    query Runners($first: Int!, $after: String) {
+  runners(first: $first, after: $after) {
+    nodes {
+      ...RunnerFields
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment RunnerFields on Runner {
+  id
+  name
+  status
+  online
+  lastContactAt
+  tokenExpiresAt
+  programs
+}`) as unknown as TypedDocumentString<RunnersQuery, RunnersQueryVariables>;
+export const ActionCatalogDocument = new TypedDocumentString(`
+    query ActionCatalog($runnerId: ID, $first: Int!, $after: String) {
+  actionCatalog(runnerId: $runnerId, first: $first, after: $after) {
+    nodes {
+      ...CatalogEntryFields
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment CatalogEntryFields on CatalogEntry {
+  id
+  runnerId
+  runnerName
+  name
+  platform
+  description
+  parameters {
+    name
+    values
+    min
+    max
+    pattern
+  }
+  command
+  timeoutSeconds
+  approvalMinutes
+  windowHours
+  rollback
+}`) as unknown as TypedDocumentString<ActionCatalogQuery, ActionCatalogQueryVariables>;
+export const ActionsDocument = new TypedDocumentString(`
+    query Actions($caseId: ID, $runnerId: ID, $status: [ActionStatus!], $first: Int!, $after: String) {
+  actions(
+    caseId: $caseId
+    runnerId: $runnerId
+    status: $status
+    first: $first
+    after: $after
+  ) {
+    nodes {
+      ...ActionFields
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment ActionFields on Action {
+  id
+  caseId
+  runnerId
+  runnerName
+  name
+  platform
+  values {
+    name
+    value
+  }
+  argv
+  command
+  digest
+  timeoutSeconds
+  source
+  requester
+  rationale
+  status
+  reason
+  allowed
+  proposedAt
+  approvedBy
+  approvedAt
+  startBy
+  startedAt
+  endedAt
+  exitCode
+  timedOut
+  settledBy
+  windowId
+  windowRefusal
+}`) as unknown as TypedDocumentString<ActionsQuery, ActionsQueryVariables>;
+export const ActionDocument = new TypedDocumentString(`
+    query Action($id: ID!) {
+  action(id: $id) {
+    ...ActionFields
+    output
+  }
+}
+    fragment ActionFields on Action {
+  id
+  caseId
+  runnerId
+  runnerName
+  name
+  platform
+  values {
+    name
+    value
+  }
+  argv
+  command
+  digest
+  timeoutSeconds
+  source
+  requester
+  rationale
+  status
+  reason
+  allowed
+  proposedAt
+  approvedBy
+  approvedAt
+  startBy
+  startedAt
+  endedAt
+  exitCode
+  timedOut
+  settledBy
+  windowId
+  windowRefusal
+}`) as unknown as TypedDocumentString<ActionQuery, ActionQueryVariables>;
+export const AddRunnerDocument = new TypedDocumentString(`
+    mutation AddRunner($name: String!) {
+  addRunner(name: $name) {
+    ...RunnerFields
+    ... on Runner {
+      token
+    }
+    ...RefusalFields
+  }
+}
+    fragment RunnerFields on Runner {
+  id
+  name
+  status
+  online
+  lastContactAt
+  tokenExpiresAt
+  programs
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<AddRunnerMutation, AddRunnerMutationVariables>;
+export const RenewRunnerDocument = new TypedDocumentString(`
+    mutation RenewRunner($id: ID!) {
+  renewRunner(id: $id) {
+    ...RunnerFields
+    ... on Runner {
+      token
+    }
+    ...RefusalFields
+  }
+}
+    fragment RunnerFields on Runner {
+  id
+  name
+  status
+  online
+  lastContactAt
+  tokenExpiresAt
+  programs
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<RenewRunnerMutation, RenewRunnerMutationVariables>;
+export const RevokeRunnerDocument = new TypedDocumentString(`
+    mutation RevokeRunner($id: ID!) {
+  revokeRunner(id: $id) {
+    ...RunnerFields
+    ...RefusalFields
+  }
+}
+    fragment RunnerFields on Runner {
+  id
+  name
+  status
+  online
+  lastContactAt
+  tokenExpiresAt
+  programs
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<RevokeRunnerMutation, RevokeRunnerMutationVariables>;
+export const DefineActionDocument = new TypedDocumentString(`
+    mutation DefineAction($input: DefineActionInput!) {
+  defineAction(input: $input) {
+    ...CatalogEntryFields
+    ...RefusalFields
+  }
+}
+    fragment CatalogEntryFields on CatalogEntry {
+  id
+  runnerId
+  runnerName
+  name
+  platform
+  description
+  parameters {
+    name
+    values
+    min
+    max
+    pattern
+  }
+  command
+  timeoutSeconds
+  approvalMinutes
+  windowHours
+  rollback
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<DefineActionMutation, DefineActionMutationVariables>;
+export const DeleteActionDocument = new TypedDocumentString(`
+    mutation DeleteAction($runnerId: ID!, $name: String!) {
+  deleteAction(runnerId: $runnerId, name: $name) {
+    ... on Runner {
+      id
+    }
+    ...RefusalFields
+  }
+}
+    fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<DeleteActionMutation, DeleteActionMutationVariables>;
+export const ProposeActionDocument = new TypedDocumentString(`
+    mutation ProposeAction($input: ProposeActionInput!) {
+  proposeAction(input: $input) {
+    ...ActionFields
+    ...RefusalFields
+  }
+}
+    fragment ActionFields on Action {
+  id
+  caseId
+  runnerId
+  runnerName
+  name
+  platform
+  values {
+    name
+    value
+  }
+  argv
+  command
+  digest
+  timeoutSeconds
+  source
+  requester
+  rationale
+  status
+  reason
+  allowed
+  proposedAt
+  approvedBy
+  approvedAt
+  startBy
+  startedAt
+  endedAt
+  exitCode
+  timedOut
+  settledBy
+  windowId
+  windowRefusal
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<ProposeActionMutation, ProposeActionMutationVariables>;
+export const SuggestActionDocument = new TypedDocumentString(`
+    mutation SuggestAction($caseId: ID!) {
+  suggestAction(caseId: $caseId) {
+    ...ActionFields
+    ...RefusalFields
+  }
+}
+    fragment ActionFields on Action {
+  id
+  caseId
+  runnerId
+  runnerName
+  name
+  platform
+  values {
+    name
+    value
+  }
+  argv
+  command
+  digest
+  timeoutSeconds
+  source
+  requester
+  rationale
+  status
+  reason
+  allowed
+  proposedAt
+  approvedBy
+  approvedAt
+  startBy
+  startedAt
+  endedAt
+  exitCode
+  timedOut
+  settledBy
+  windowId
+  windowRefusal
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<SuggestActionMutation, SuggestActionMutationVariables>;
+export const CancelActionDocument = new TypedDocumentString(`
+    mutation CancelAction($id: ID!) {
+  cancelAction(id: $id) {
+    ...ActionFields
+    ...RefusalFields
+  }
+}
+    fragment ActionFields on Action {
+  id
+  caseId
+  runnerId
+  runnerName
+  name
+  platform
+  values {
+    name
+    value
+  }
+  argv
+  command
+  digest
+  timeoutSeconds
+  source
+  requester
+  rationale
+  status
+  reason
+  allowed
+  proposedAt
+  approvedBy
+  approvedAt
+  startBy
+  startedAt
+  endedAt
+  exitCode
+  timedOut
+  settledBy
+  windowId
+  windowRefusal
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<CancelActionMutation, CancelActionMutationVariables>;
+export const SettleActionDocument = new TypedDocumentString(`
+    mutation SettleAction($input: SettleActionInput!) {
+  settleAction(input: $input) {
+    ...ActionFields
+    ...RefusalFields
+  }
+}
+    fragment ActionFields on Action {
+  id
+  caseId
+  runnerId
+  runnerName
+  name
+  platform
+  values {
+    name
+    value
+  }
+  argv
+  command
+  digest
+  timeoutSeconds
+  source
+  requester
+  rationale
+  status
+  reason
+  allowed
+  proposedAt
+  approvedBy
+  approvedAt
+  startBy
+  startedAt
+  endedAt
+  exitCode
+  timedOut
+  settledBy
+  windowId
+  windowRefusal
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<SettleActionMutation, SettleActionMutationVariables>;
 export const CasesDocument = new TypedDocumentString(`
     query Cases($filter: CaseFilter, $first: Int!, $after: String) {
   cases(filter: $filter, first: $first, after: $after) {

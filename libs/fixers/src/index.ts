@@ -10,3 +10,6 @@ export type { Assistant } from './agent/assistant.js';
 /** Loads the agent's code on first use. */
 export const writeBrief: typeof import('./agent/write-brief.js').writeBrief = async (...given) =>
   (await import('./agent/write-brief.js')).writeBrief(...given);
+
+export const chooseAction: typeof import('./agent/choose-action.js').chooseAction = async (...given) =>
+  (await import('./agent/choose-action.js')).chooseAction(...given);

@@ -50,11 +50,13 @@ export class FollowCases {
     const on = present(await this.log.read(caseFile, caseId));
     const done = actionId ? (await this.log.read(action, actionId))?.proposed : undefined;
     const rollback = done && rollbackOf(done, await this.log.read(runner, done.runnerId), reason);
+    // By its name and values: its command or its output would show the model the template.
+    const failure = done ? `After the action ${done.name} with ${JSON.stringify(done.values)}: ${reason}` : reason;
     await (rollback
       ? this.proposals
           .recording(id, on, () => this.proposals.propose(id, on, rollback, 'window', SUTURE))
           .catch(unlessRefused)
-      : this.suggestUnattended(id, on, reason));
+      : this.suggestUnattended(id, on, failure));
   }
 
   @OnEvent(CaseEndedSchema)

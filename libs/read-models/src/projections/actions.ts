@@ -1,9 +1,10 @@
 import { action, type ActionEvent, isOpenAction } from '#domain';
-import { CaseEditedSchema, SuggestionEndedSchema } from '#events';
+import { CaseEditedSchema, SuggestionAskedSchema, SuggestionEndedSchema } from '#events';
 import type { StoredEvent } from '#log';
 import { on, type Projection } from '../projection.js';
 import type { Rows } from '../rows.js';
 import { ActionTable, SuggestionTable } from '../tables/actions.js';
+import { CaseMeterTable } from '../tables/cases.js';
 
 export const actionProjections: Projection[] = [
   (stored, { rows }) => (stored.aggregate === 'action' ? putAction(stored, rows) : undefined),
@@ -13,6 +14,10 @@ export const actionProjections: Projection[] = [
     for (const row of await rows.find(ActionTable, { caseId })) {
       rows.put(ActionTable, { ...row, repositoryId: repositoryId || null });
     }
+  }),
+
+  on(SuggestionAskedSchema, ({ aggregateId: id, event: { caseId } }, { rows }) => {
+    rows.put(CaseMeterTable, { id, caseId });
   }),
 
   on(SuggestionEndedSchema, ({ atMs, event: { caseId, code, message } }, { rows }) => {
