@@ -7,6 +7,7 @@ import { launch } from './fixtures/program.js';
 import { startWorld } from './fixtures/world.js';
 import { describeBudget } from './suites/budget.js';
 import { describeTriggersWithModel } from './suites/comment-triggers.js';
+import { describeIncidents } from './suites/incidents.js';
 import { describeTextWithModel } from './suites/pull-request-text.js';
 
 const FLAGGED = "eval('(' + req.query.order + ')')";
@@ -311,6 +312,10 @@ describeTextWithModel(
   () => model,
 );
 describeBudget(
+  () => world,
+  () => model,
+);
+describeIncidents(
   () => world,
   () => model,
 );

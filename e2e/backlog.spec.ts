@@ -1,6 +1,6 @@
+import { startClockedStack } from './fixtures/clocked-stack.js';
 import { startDatabase } from './fixtures/database.js';
 import { startIdentityProvider } from './fixtures/identity-provider.js';
-import { launch } from './fixtures/program.js';
 import { startWorld } from './fixtures/world.js';
 import { describeGithubDiscovery } from './suites/forges.js';
 import { describeAuthority } from './suites/authority.js';
@@ -17,6 +17,8 @@ import { describeBacklog } from './suites/backlog.js';
 import { describeReleases } from './suites/releases.js';
 import { describeHistory } from './suites/history.js';
 import { describeHolds } from './suites/holds.js';
+import { describeCases } from './suites/cases.js';
+import { describeMerging } from './suites/merging.js';
 import { describeOwnPullRequests } from './suites/own-pull-requests.js';
 import { describeFeeds } from './suites/feeds.js';
 import { describeTriggersWithoutModel } from './suites/comment-triggers.js';
@@ -31,24 +33,14 @@ import { describeTeamRouting } from './suites/teams.js';
 import { describeWorkflows } from './suites/workflows.js';
 
 let world, database, suture;
-let aheadMs = 0;
 
 beforeAll(async () => {
   [world, database] = await Promise.all([startWorld(), startDatabase()]);
   world.database = database;
   world.provider = await startIdentityProvider();
-  suture = launch(process.execPath, ['e2e/fixtures/stack-with-clock.js'], {
-    env: { ...world.env, ...world.provider.env, SUTURE_DATABASE_URL: database.url, OTEL_TRACES_EXPORTER: 'none' },
-  });
-  world.url = await suture.printed(/Suture is ready at (\S+)/);
-  world.natsUrl = await suture.printed(/NATS is at (\S+)/);
+  const env = { ...world.env, ...world.provider.env, SUTURE_DATABASE_URL: database.url, OTEL_TRACES_EXPORTER: 'none' };
+  suture = await startClockedStack(world, env);
   world.github.sendWebhooksTo(`${world.url}/webhooks/github`);
-  world.nowMs = () => Date.now() + aheadMs;
-  /** Moves Suture's clock on, for good. */
-  world.pass = (ms) => {
-    suture.tell((aheadMs += ms));
-    return suture.printed(new RegExp(`(Ahead by ${aheadMs} ms)`));
-  };
 }, 300_000);
 
 // A repository that stayed on would be scanned again each time that a later test moves the clock.
@@ -69,6 +61,8 @@ describeBacklog(() => world);
 describeReleases(() => world);
 describeOwnPullRequests(() => world);
 describeHolds(() => world);
+describeCases(() => world);
+describeMerging(() => world);
 describeTickets(() => world);
 describeContributors(() => world);
 describePeople(() => world);

@@ -1,12 +1,12 @@
-import { resolve } from 'node:path';
 import { eventually, GitRepository, hasGitea, lockedIn, startGitea } from '#testing';
+import { startClockedStack } from './fixtures/clocked-stack.js';
 import { python, WEAK_YAML } from './fixtures/code.js';
 import { startDatabase } from './fixtures/database.js';
 import { backlogOf, conflicting } from './fixtures/fixes.js';
 import { followedIn } from './fixtures/followed.js';
 import { mutate } from './fixtures/mutate.js';
-import { launch } from './fixtures/program.js';
 import { startWorld } from './fixtures/world.js';
+import { describeCaseOnGitea } from './suites/case-on-gitea.js';
 import { describeFollowing } from './suites/forges.js';
 import { ticketsIn } from './suites/tickets.js';
 
@@ -16,8 +16,7 @@ import { ticketsIn } from './suites/tickets.js';
 
   async function start(variables) {
     const env = { ...world.env, ...gitea.env, SUTURE_DATABASE_URL: database.url, ...variables };
-    suture = launch(resolve('bin/suture'), ['up', (await world.user.project()).dir], { env });
-    world.url = await suture.printed(/Suture is ready at (\S+)/);
+    suture = await startClockedStack(world, env);
   }
 
   async function openPullRequest({ options = [], fork } = {}) {
@@ -230,4 +229,10 @@ import { ticketsIn } from './suites/tickets.js';
     expect(await heardOf(offId, 'main')).toEqual([lastOff]);
     off.remove();
   });
+
+  // Last, as it moves the clock. Gitea tells of CI only when it is polled.
+  describeCaseOnGitea(
+    () => world,
+    () => gitea,
+  );
 });

@@ -24,6 +24,8 @@ const tableFor = (repository) => ({
   list_runs: [ROLES, { repository }],
   follow_run: [ROLES, { runId: NONE }, 'NOT_FOUND'],
   get_run_diff: [ROLES, { runId: NONE }, 'NOT_FOUND'],
+  list_cases: [ROLES, { repository }],
+  get_case: [ROLES, { id: NONE }, 'NOT_FOUND'],
   list_memories: [ROLES, { repository }],
   get_memory: [ROLES, { id: NONE }, 'NOT_FOUND'],
 });

@@ -1,5 +1,6 @@
 import { Argument, type Command, Option } from 'commander';
 import {
+  ALLOWANCES,
   BANDS,
   CASE_SOURCES,
   DEFAULT_CASE_SETTINGS,
@@ -16,12 +17,14 @@ import { pastTime } from './past-time.js';
 import { wholeNumber } from './setting-options.js';
 
 const cases = (): Promise<typeof import('./cases.js')> => import('./cases.js');
+const decisions = (): Promise<typeof import('./case-decisions.js')> => import('./case-decisions.js');
 const policy = (): Promise<typeof import('./case-policy.js')> => import('./case-policy.js');
 
 export function addCaseCommands(program: Command): void {
   const parent = group(program, 'cases', 'take a finding or an incident to a proven, merged and watched fix');
   addReading(parent);
   addChanging(parent);
+  addDeciding(parent);
   addPolicy(parent);
 }
 
@@ -71,6 +74,24 @@ function addChanging(parent: Command): void {
     '--reason <text>',
     'why',
   );
+}
+
+function addDeciding(parent: Command): void {
+  leaf(parent, 'widen <id>', 'let its next build touch more than its brief lists', decisions, 'widen')
+    .option('--allow <kinds>', `any of ${ALLOWANCES.join(', ')}`, someOf(ALLOWANCES))
+    .option('--file <paths...>', 'further files, from the root of the repository');
+  leaf(parent, 'approve <id>', 'check its fix again, and merge it', decisions, 'approve')
+    .option('--digest <digest>', 'that of the fix which you looked at, from `suture cases show`')
+    .option('--no-wait', 'return once it has started');
+  leaf(parent, 'verify <id>', 'check a pushed correction, and do not merge it', decisions, 'verify').option(
+    '--no-wait',
+    'return once it has started',
+  );
+  leaf(parent, 'reject <id>', 'close its pull request, and keep the case', decisions, 'reject').option(
+    '--reason <text>',
+    'why; the next brief and build are given it',
+  );
+  leaf(parent, 'receipt <id>', 'print the signed receipt of its merge', decisions, 'receipt');
 }
 
 function addPolicy(parent: Command): void {

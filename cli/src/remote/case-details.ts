@@ -34,8 +34,20 @@ const DETAILS: Columns<Case> = {
       .filter(Boolean)
       .join(', '),
   Class: ({ fixClass }) => fixClass && word(fixClass),
+  Cause: ({ brief }) => brief?.rootCause ?? null,
+  'May touch': ({ brief }) =>
+    brief && [...brief.files, brief.testFile ?? [], brief.allowances.map(word)].flat().join('\n'),
+  Withheld: ({ brief }) => brief && brief.withheld.map(({ path, needs }) => `${path} (${word(needs)})`).join('\n'),
+  'Done when': ({ brief }) => brief?.doneWhen ?? null,
+  'Not in scope': ({ brief }) => brief && brief.notInScope.join('\n'),
   Build: ({ build }) => build && `asked for by ${build.requester}; attempts: ${build.attempts}`,
   Retried: ({ build }) => build?.retriedFor ?? null,
+  Misses: ({ attempts }) =>
+    attempts
+      .flatMap(({ number, declined, objections }) =>
+        [declined ?? objections].flat().map((it) => `attempt ${number}: ${it}`),
+      )
+      .join('\n'),
   Runs: ({ runIds }) => runIds.join(' '),
   'Pull request': ({ pullRequest: it }) => it && `${it.url || it.branch} at ${it.head.slice(0, 12)}, ${word(it.stage)}`,
   Digest: ({ digest }) => digest,

@@ -28,9 +28,13 @@ type Case = CaseFieldsFragment;
 type Given<Name extends string> = FormatOptions & Readonly<Partial<Record<Name, string>>>;
 type Filters = Given<'repo' | 'environment' | 'service' | 'source' | 'since' | 'until'>;
 type Labels = Given<'repo' | 'branch' | 'environment' | 'service' | 'severity' | 'ticket'>;
-type Waiting = FormatOptions & { readonly wait: boolean };
+export type Waiting = FormatOptions & { readonly wait: boolean };
 
-const POLL_MS = 500;
+const POLL_MS = 200;
+const WORK: Partial<Record<Case['phase'], string>> = {
+  SCOPING: 'Writing the brief',
+  BUILDING: 'Building and checking the fix',
+};
 
 const COLUMNS: Columns<Case> = {
   ID: ({ id }) => id,
@@ -154,11 +158,13 @@ export function standingOf(row: Case): string {
   if (endReason !== null) return `It is ${word(band)}. ${endReason}`;
   const stop = setback ?? hold;
   if (stop) return stop.message;
-  if (band === 'IN_PROGRESS') return `Follow it with \`suture cases show ${id}\`.`;
+  if (band === 'IN_PROGRESS' || row.decision.stage === 'VERIFYING')
+    return `Follow it with \`suture cases show ${id}\`.`;
   if (band === 'WATCHING') return `See its window with \`suture windows list --case ${id}\`.`;
   if (row.build?.awaitsApproval) return 'Its fix is held, with nothing pushed. See `suture approvals list`.';
   if (!row.repository) return `Say where the fault is with \`suture cases edit ${id} --repo <name>\`.`;
   if (!pullRequest) return `Build it with \`suture cases build ${id}\`.`;
+  if (row.decision.stage === 'UNCHECKED') return `Its head has moved. Check it with \`suture cases verify ${id}\`.`;
   const where = pullRequest.url || `the branch ${pullRequest.branch}`;
   return row.verified
     ? `The fix in ${where} has five passes. Merge it with \`suture cases approve ${id} --digest ${digest}\`.`
@@ -166,17 +172,17 @@ export function standingOf(row: Case): string {
 }
 
 /** Waits while a step is under way. What policy or a rule then stops is a refusal, as it would have been at once. */
-async function follow(
+export async function follow(
   client: Client,
   started: Case,
   options: Waiting,
   isUnderWay: (row: Case) => boolean,
-  isStoppedByHold: (row: Case) => boolean,
-): Promise<void> {
+  isStoppedByHold: (row: Case) => boolean = () => false,
+): Promise<Case> {
   const row = await withProgress(options, 'Starting', async (show) => {
     let latest = started;
     while (options.wait && isUnderWay(latest)) {
-      show?.(latest.phase === 'BUILDING' ? 'Building and checking the fix' : 'Writing the brief');
+      show?.(WORK[latest.phase] ?? 'Checking the fix again');
       await sleep(POLL_MS);
       const { case: found } = await client.request(CaseRowDocument, { id: latest.id });
       if (!found) throw unknownCase();
@@ -188,6 +194,7 @@ async function follow(
   if (row.hold && isStoppedByHold(row)) throw refuse(row.hold.reason, row.hold.message);
   if (row.setback) process.exitCode = 1;
   printCase(row, options);
+  return row;
 }
 
 async function filterOf(client: Client, options: Filters): Promise<CaseFilter> {

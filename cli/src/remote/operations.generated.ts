@@ -165,6 +165,9 @@ export type AdvisoryFieldsInput = {
   versions?: Array<string> | null | undefined;
 };
 
+/** What only a person can let a fix touch. */
+export type Allowance = 'CI_FILES' | 'EXISTING_TESTS' | 'INSTALL_SCRIPTS' | 'NEW_DEPENDENCIES';
+
 /** A settings file, and what applying it takes. */
 export type ApplySettingsInput = {
   /** A preview's. Nothing is applied if the changes are not its. */
@@ -616,6 +619,21 @@ export type CreateTokenInput = {
   teams?: Array<string> | null | undefined;
 };
 
+/** How the decision on a case's fix stands. */
+export type DecisionStage =
+  /** `Case.merge` says how. */
+  | 'MERGED'
+  /** Suture waits for CI, checks the head again or merges it. */
+  | 'MERGING'
+  /** It has no open pull request, or that is being made anew. */
+  | 'NONE'
+  /** No run has checked the pull request's present head. `verifyCase` does. */
+  | 'UNCHECKED'
+  /** A run checks the head, and will not merge it. */
+  | 'VERIFYING'
+  /** Its head can be approved. */
+  | 'WAITING';
+
 /** All of a catalog entry. It replaces the one of that name, and voids its approvals. */
 export type DefineActionInput = {
   /** How long an approval waits for the runner, up to 1,440. By default, 60. */
@@ -860,6 +878,9 @@ export type FixClass =
   | 'INFRASTRUCTURE_AGENT'
   | 'INFRASTRUCTURE_CODEMOD';
 
+/** How a fix is made. Only the brief for `AGENT` takes a model. */
+export type FixMethod = 'AGENT' | 'BASE_IMAGE' | 'CODEMOD' | 'UPGRADE';
+
 /** What to fix, and whether to hold it. */
 export type FixNowInput = {
   /** Whether the fix waits for approval. Left out, the organisation's default applies. Administrators only. */
@@ -1016,6 +1037,10 @@ export type NotificationChannelKind = 'SLACK' | 'WEBHOOK';
 
 /** What a channel can be told of. */
 export type NotificationEvent =
+  /** A case's merge failed a check, or its recovery window did not pass. */
+  | 'CASE_FAILING'
+  /** A case's fix or action waits for a decision. */
+  | 'CASE_WAITING'
   /** A critical finding has opened. */
   | 'CRITICAL_FINDING'
   /** A fix waits for approval. */
@@ -1407,6 +1432,16 @@ export type VariableInput = {
   name: string;
   /** Left out or null, the variable is removed. */
   value?: string | null | undefined;
+};
+
+/** What the next build of a case may touch besides what its brief lists. */
+export type WidenBriefInput = {
+  /** Each releases the withheld files of its kind. */
+  allow?: Array<Allowance>;
+  /** The case's. */
+  id: string;
+  /** Up to 20 more files. A new one needs its folder. */
+  paths?: Array<string>;
 };
 
 /** What a check found. */
@@ -1977,6 +2012,8 @@ export type CaseFieldsFragment = {
   setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
   build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
   pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+  decision: { stage: DecisionStage; automatic: boolean };
+  merge: { digest: string | null; commit: string; head: string; approved: boolean; by: string; at: string } | null;
 };
 
 export type CasesQueryVariables = Exact<{
@@ -2013,6 +2050,8 @@ export type CasesQuery = {
       setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
       build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
       pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+      decision: { stage: DecisionStage; automatic: boolean };
+      merge: { digest: string | null; commit: string; head: string; approved: boolean; by: string; at: string } | null;
     }>;
     pageInfo: { hasNextPage: boolean; endCursor: string | null };
   };
@@ -2064,6 +2103,8 @@ export type CaseRowQuery = {
     setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
     build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
     pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+    decision: { stage: DecisionStage; automatic: boolean };
+    merge: { digest: string | null; commit: string; head: string; approved: boolean; by: string; at: string } | null;
   } | null;
 };
 
@@ -2112,12 +2153,30 @@ export type CaseDetailQuery = {
       at: string;
     }>;
     rejections: Array<{ reason: string; by: string; at: string }>;
-    merge: { digest: string | null; commit: string; head: string; approved: boolean; by: string; at: string } | null;
+    brief: {
+      method: FixMethod;
+      rootCause: string;
+      files: Array<string>;
+      testFile: string | null;
+      doneWhen: string;
+      notInScope: Array<string>;
+      allowances: Array<Allowance>;
+      withheld: Array<{ path: string; needs: Allowance }>;
+    } | null;
+    attempts: Array<{
+      number: number;
+      runId: string;
+      digest: string | null;
+      declined: string | null;
+      objections: Array<string>;
+    }>;
     repository: { id: string; name: string } | null;
     hold: { reason: CaseHoldReason; message: string } | null;
     setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
     build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
     pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+    decision: { stage: DecisionStage; automatic: boolean };
+    merge: { digest: string | null; commit: string; head: string; approved: boolean; by: string; at: string } | null;
   } | null;
 };
 
@@ -2153,6 +2212,15 @@ export type OpenCaseMutation = {
         setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
         build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
         pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+        decision: { stage: DecisionStage; automatic: boolean };
+        merge: {
+          digest: string | null;
+          commit: string;
+          head: string;
+          approved: boolean;
+          by: string;
+          at: string;
+        } | null;
       }
     | { code: string; message: string };
 };
@@ -2189,6 +2257,15 @@ export type EditCaseMutation = {
         setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
         build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
         pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+        decision: { stage: DecisionStage; automatic: boolean };
+        merge: {
+          digest: string | null;
+          commit: string;
+          head: string;
+          approved: boolean;
+          by: string;
+          at: string;
+        } | null;
       }
     | { code: string; message: string };
 };
@@ -2225,6 +2302,15 @@ export type ScopeCaseMutation = {
         setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
         build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
         pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+        decision: { stage: DecisionStage; automatic: boolean };
+        merge: {
+          digest: string | null;
+          commit: string;
+          head: string;
+          approved: boolean;
+          by: string;
+          at: string;
+        } | null;
       }
     | { code: string; message: string };
 };
@@ -2262,6 +2348,15 @@ export type BuildCaseMutation = {
         setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
         build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
         pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+        decision: { stage: DecisionStage; automatic: boolean };
+        merge: {
+          digest: string | null;
+          commit: string;
+          head: string;
+          approved: boolean;
+          by: string;
+          at: string;
+        } | null;
       }
     | { code: string; message: string };
 };
@@ -2298,6 +2393,15 @@ export type RecordCaseCheckMutation = {
         setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
         build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
         pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+        decision: { stage: DecisionStage; automatic: boolean };
+        merge: {
+          digest: string | null;
+          commit: string;
+          head: string;
+          approved: boolean;
+          by: string;
+          at: string;
+        } | null;
       }
     | { code: string; message: string };
 };
@@ -2335,9 +2439,206 @@ export type CloseCaseMutation = {
         setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
         build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
         pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+        decision: { stage: DecisionStage; automatic: boolean };
+        merge: {
+          digest: string | null;
+          commit: string;
+          head: string;
+          approved: boolean;
+          by: string;
+          at: string;
+        } | null;
       }
     | { code: string; message: string };
 };
+
+export type WidenBriefMutationVariables = Exact<{
+  input: WidenBriefInput;
+}>;
+
+export type WidenBriefMutation = {
+  widenBrief:
+    | {
+        id: string;
+        source: CaseSource;
+        title: string;
+        severity: Severity;
+        branch: string | null;
+        environment: string | null;
+        service: string | null;
+        url: string | null;
+        ticket: string | null;
+        findingIds: Array<string>;
+        repeatCount: number;
+        band: CaseBand;
+        phase: CasePhase;
+        fixClass: FixClass | null;
+        digest: string | null;
+        verified: boolean;
+        costUsd: number;
+        openedAt: string;
+        endedAt: string | null;
+        endReason: string | null;
+        repository: { id: string; name: string } | null;
+        hold: { reason: CaseHoldReason; message: string } | null;
+        setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
+        build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
+        pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+        decision: { stage: DecisionStage; automatic: boolean };
+        merge: {
+          digest: string | null;
+          commit: string;
+          head: string;
+          approved: boolean;
+          by: string;
+          at: string;
+        } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type ApproveCaseMutationVariables = Exact<{
+  id: string;
+  digest?: string | null | undefined;
+}>;
+
+export type ApproveCaseMutation = {
+  approveCase:
+    | {
+        id: string;
+        source: CaseSource;
+        title: string;
+        severity: Severity;
+        branch: string | null;
+        environment: string | null;
+        service: string | null;
+        url: string | null;
+        ticket: string | null;
+        findingIds: Array<string>;
+        repeatCount: number;
+        band: CaseBand;
+        phase: CasePhase;
+        fixClass: FixClass | null;
+        digest: string | null;
+        verified: boolean;
+        costUsd: number;
+        openedAt: string;
+        endedAt: string | null;
+        endReason: string | null;
+        repository: { id: string; name: string } | null;
+        hold: { reason: CaseHoldReason; message: string } | null;
+        setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
+        build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
+        pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+        decision: { stage: DecisionStage; automatic: boolean };
+        merge: {
+          digest: string | null;
+          commit: string;
+          head: string;
+          approved: boolean;
+          by: string;
+          at: string;
+        } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type VerifyCaseMutationVariables = Exact<{
+  id: string;
+}>;
+
+export type VerifyCaseMutation = {
+  verifyCase:
+    | {
+        id: string;
+        source: CaseSource;
+        title: string;
+        severity: Severity;
+        branch: string | null;
+        environment: string | null;
+        service: string | null;
+        url: string | null;
+        ticket: string | null;
+        findingIds: Array<string>;
+        repeatCount: number;
+        band: CaseBand;
+        phase: CasePhase;
+        fixClass: FixClass | null;
+        digest: string | null;
+        verified: boolean;
+        costUsd: number;
+        openedAt: string;
+        endedAt: string | null;
+        endReason: string | null;
+        repository: { id: string; name: string } | null;
+        hold: { reason: CaseHoldReason; message: string } | null;
+        setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
+        build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
+        pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+        decision: { stage: DecisionStage; automatic: boolean };
+        merge: {
+          digest: string | null;
+          commit: string;
+          head: string;
+          approved: boolean;
+          by: string;
+          at: string;
+        } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type RejectCaseMutationVariables = Exact<{
+  id: string;
+  reason?: string | null | undefined;
+}>;
+
+export type RejectCaseMutation = {
+  rejectCase:
+    | {
+        id: string;
+        source: CaseSource;
+        title: string;
+        severity: Severity;
+        branch: string | null;
+        environment: string | null;
+        service: string | null;
+        url: string | null;
+        ticket: string | null;
+        findingIds: Array<string>;
+        repeatCount: number;
+        band: CaseBand;
+        phase: CasePhase;
+        fixClass: FixClass | null;
+        digest: string | null;
+        verified: boolean;
+        costUsd: number;
+        openedAt: string;
+        endedAt: string | null;
+        endReason: string | null;
+        repository: { id: string; name: string } | null;
+        hold: { reason: CaseHoldReason; message: string } | null;
+        setback: { kind: SetbackKind; step: CaseStep; code: string; message: string } | null;
+        build: { requester: string; awaitsApproval: boolean; attempts: number; retriedFor: string | null } | null;
+        pullRequest: { number: number | null; url: string; branch: string; head: string; stage: FixStage } | null;
+        decision: { stage: DecisionStage; automatic: boolean };
+        merge: {
+          digest: string | null;
+          commit: string;
+          head: string;
+          approved: boolean;
+          by: string;
+          at: string;
+        } | null;
+      }
+    | { code: string; message: string };
+};
+
+export type CaseReceiptQueryVariables = Exact<{
+  id: string;
+}>;
+
+export type CaseReceiptQuery = { case: { decision: { stage: DecisionStage; receipt: string | null } } | null };
 
 export type CasePolicyQueryVariables = Exact<{ [key: string]: never }>;
 
@@ -6363,6 +6664,18 @@ export const CaseFieldsFragmentDoc = new TypedDocumentString(
   }
   digest
   verified
+  decision {
+    stage
+    automatic
+  }
+  merge {
+    digest
+    commit
+    head
+    approved
+    by
+    at
+  }
   costUsd
   openedAt
   endedAt
@@ -7764,6 +8077,18 @@ export const CasesDocument = new TypedDocumentString(`
   }
   digest
   verified
+  decision {
+    stage
+    automatic
+  }
+  merge {
+    digest
+    commit
+    head
+    approved
+    by
+    at
+  }
   costUsd
   openedAt
   endedAt
@@ -7831,6 +8156,18 @@ export const CaseRowDocument = new TypedDocumentString(`
   }
   digest
   verified
+  decision {
+    stage
+    automatic
+  }
+  merge {
+    digest
+    commit
+    head
+    approved
+    by
+    at
+  }
   costUsd
   openedAt
   endedAt
@@ -7867,13 +8204,25 @@ export const CaseDetailDocument = new TypedDocumentString(`
       by
       at
     }
-    merge {
+    brief {
+      method
+      rootCause
+      files
+      testFile
+      doneWhen
+      notInScope
+      allowances
+      withheld {
+        path
+        needs
+      }
+    }
+    attempts {
+      number
+      runId
       digest
-      commit
-      head
-      approved
-      by
-      at
+      declined
+      objections
     }
   }
 }
@@ -7921,6 +8270,18 @@ export const CaseDetailDocument = new TypedDocumentString(`
   }
   digest
   verified
+  decision {
+    stage
+    automatic
+  }
+  merge {
+    digest
+    commit
+    head
+    approved
+    by
+    at
+  }
   costUsd
   openedAt
   endedAt
@@ -7977,6 +8338,18 @@ export const OpenCaseDocument = new TypedDocumentString(`
   }
   digest
   verified
+  decision {
+    stage
+    automatic
+  }
+  merge {
+    digest
+    commit
+    head
+    approved
+    by
+    at
+  }
   costUsd
   openedAt
   endedAt
@@ -8037,6 +8410,18 @@ export const EditCaseDocument = new TypedDocumentString(`
   }
   digest
   verified
+  decision {
+    stage
+    automatic
+  }
+  merge {
+    digest
+    commit
+    head
+    approved
+    by
+    at
+  }
   costUsd
   openedAt
   endedAt
@@ -8097,6 +8482,18 @@ export const ScopeCaseDocument = new TypedDocumentString(`
   }
   digest
   verified
+  decision {
+    stage
+    automatic
+  }
+  merge {
+    digest
+    commit
+    head
+    approved
+    by
+    at
+  }
   costUsd
   openedAt
   endedAt
@@ -8157,6 +8554,18 @@ export const BuildCaseDocument = new TypedDocumentString(`
   }
   digest
   verified
+  decision {
+    stage
+    automatic
+  }
+  merge {
+    digest
+    commit
+    head
+    approved
+    by
+    at
+  }
   costUsd
   openedAt
   endedAt
@@ -8217,6 +8626,18 @@ export const RecordCaseCheckDocument = new TypedDocumentString(`
   }
   digest
   verified
+  decision {
+    stage
+    automatic
+  }
+  merge {
+    digest
+    commit
+    head
+    approved
+    by
+    at
+  }
   costUsd
   openedAt
   endedAt
@@ -8277,6 +8698,18 @@ export const CloseCaseDocument = new TypedDocumentString(`
   }
   digest
   verified
+  decision {
+    stage
+    automatic
+  }
+  merge {
+    digest
+    commit
+    head
+    approved
+    by
+    at
+  }
   costUsd
   openedAt
   endedAt
@@ -8286,6 +8719,304 @@ fragment RefusalFields on Refusal {
   code
   message
 }`) as unknown as TypedDocumentString<CloseCaseMutation, CloseCaseMutationVariables>;
+export const WidenBriefDocument = new TypedDocumentString(`
+    mutation WidenBrief($input: WidenBriefInput!) {
+  widenBrief(input: $input) {
+    ...CaseFields
+    ...RefusalFields
+  }
+}
+    fragment CaseFields on Case {
+  id
+  source
+  title
+  severity
+  repository {
+    id
+    name
+  }
+  branch
+  environment
+  service
+  url
+  ticket
+  findingIds
+  repeatCount
+  band
+  phase
+  hold {
+    reason
+    message
+  }
+  setback {
+    kind
+    step
+    code
+    message
+  }
+  fixClass
+  build {
+    requester
+    awaitsApproval
+    attempts
+    retriedFor
+  }
+  pullRequest {
+    number
+    url
+    branch
+    head
+    stage
+  }
+  digest
+  verified
+  decision {
+    stage
+    automatic
+  }
+  merge {
+    digest
+    commit
+    head
+    approved
+    by
+    at
+  }
+  costUsd
+  openedAt
+  endedAt
+  endReason
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<WidenBriefMutation, WidenBriefMutationVariables>;
+export const ApproveCaseDocument = new TypedDocumentString(`
+    mutation ApproveCase($id: ID!, $digest: String) {
+  approveCase(id: $id, digest: $digest) {
+    ...CaseFields
+    ...RefusalFields
+  }
+}
+    fragment CaseFields on Case {
+  id
+  source
+  title
+  severity
+  repository {
+    id
+    name
+  }
+  branch
+  environment
+  service
+  url
+  ticket
+  findingIds
+  repeatCount
+  band
+  phase
+  hold {
+    reason
+    message
+  }
+  setback {
+    kind
+    step
+    code
+    message
+  }
+  fixClass
+  build {
+    requester
+    awaitsApproval
+    attempts
+    retriedFor
+  }
+  pullRequest {
+    number
+    url
+    branch
+    head
+    stage
+  }
+  digest
+  verified
+  decision {
+    stage
+    automatic
+  }
+  merge {
+    digest
+    commit
+    head
+    approved
+    by
+    at
+  }
+  costUsd
+  openedAt
+  endedAt
+  endReason
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<ApproveCaseMutation, ApproveCaseMutationVariables>;
+export const VerifyCaseDocument = new TypedDocumentString(`
+    mutation VerifyCase($id: ID!) {
+  verifyCase(id: $id) {
+    ...CaseFields
+    ...RefusalFields
+  }
+}
+    fragment CaseFields on Case {
+  id
+  source
+  title
+  severity
+  repository {
+    id
+    name
+  }
+  branch
+  environment
+  service
+  url
+  ticket
+  findingIds
+  repeatCount
+  band
+  phase
+  hold {
+    reason
+    message
+  }
+  setback {
+    kind
+    step
+    code
+    message
+  }
+  fixClass
+  build {
+    requester
+    awaitsApproval
+    attempts
+    retriedFor
+  }
+  pullRequest {
+    number
+    url
+    branch
+    head
+    stage
+  }
+  digest
+  verified
+  decision {
+    stage
+    automatic
+  }
+  merge {
+    digest
+    commit
+    head
+    approved
+    by
+    at
+  }
+  costUsd
+  openedAt
+  endedAt
+  endReason
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<VerifyCaseMutation, VerifyCaseMutationVariables>;
+export const RejectCaseDocument = new TypedDocumentString(`
+    mutation RejectCase($id: ID!, $reason: String) {
+  rejectCase(id: $id, reason: $reason) {
+    ...CaseFields
+    ...RefusalFields
+  }
+}
+    fragment CaseFields on Case {
+  id
+  source
+  title
+  severity
+  repository {
+    id
+    name
+  }
+  branch
+  environment
+  service
+  url
+  ticket
+  findingIds
+  repeatCount
+  band
+  phase
+  hold {
+    reason
+    message
+  }
+  setback {
+    kind
+    step
+    code
+    message
+  }
+  fixClass
+  build {
+    requester
+    awaitsApproval
+    attempts
+    retriedFor
+  }
+  pullRequest {
+    number
+    url
+    branch
+    head
+    stage
+  }
+  digest
+  verified
+  decision {
+    stage
+    automatic
+  }
+  merge {
+    digest
+    commit
+    head
+    approved
+    by
+    at
+  }
+  costUsd
+  openedAt
+  endedAt
+  endReason
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<RejectCaseMutation, RejectCaseMutationVariables>;
+export const CaseReceiptDocument = new TypedDocumentString(`
+    query CaseReceipt($id: ID!) {
+  case(id: $id) {
+    decision {
+      stage
+      receipt
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<CaseReceiptQuery, CaseReceiptQueryVariables>;
 export const CasePolicyDocument = new TypedDocumentString(`
     query CasePolicy {
   casePolicy {

@@ -15,6 +15,8 @@ const URL_DESCRIPTION = 'Stored encrypted. Only its origin is shown again.';
 
 export const ChannelKindEnum = wordEnum('NotificationChannelKind', CHANNEL_KINDS, 'How a channel is spoken to.');
 export const ChannelEventEnum = wordEnum('NotificationEvent', CHANNEL_EVENTS, 'What a channel can be told of.', {
+  'case-failing': "A case's merge failed a check, or its recovery window did not pass.",
+  'case-waiting': "A case's fix or action waits for a decision.",
   'fix-waiting': 'A fix waits for approval.',
   'hold-expiring': 'A held fix is about to expire.',
   'critical-finding': 'A critical finding has opened.',

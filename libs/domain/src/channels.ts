@@ -18,7 +18,14 @@ export const CHANNEL_KINDS = ['webhook', 'slack'] as const;
 export type ChannelKind = (typeof CHANNEL_KINDS)[number];
 
 /** In the order in which a digest tells of them. */
-export const CHANNEL_EVENTS = ['fix-waiting', 'hold-expiring', 'run-failed', 'critical-finding'] as const;
+export const CHANNEL_EVENTS = [
+  'case-failing',
+  'case-waiting',
+  'fix-waiting',
+  'hold-expiring',
+  'run-failed',
+  'critical-finding',
+] as const;
 export type ChannelEvent = (typeof CHANNEL_EVENTS)[number];
 
 /** A workflow names the channels that it tells, so no channel chooses its news. */

@@ -13,9 +13,12 @@ export function exitCodeOf(result: RunResult): 0 | 1 | 2 {
   return result.findings.some(remains) ? 1 : 0;
 }
 
-/** An undo examines nothing. A scan that gave way could hide the check of the run that took its place. */
+/**
+ * An undo examines nothing, and a verification is not of what the pull request introduces. A scan that gave way could hide
+ * the check of the run that took its place.
+ */
 export function getsCheck({ goal, automatic }: RunRequest, { status }: RunEnded): boolean {
-  return goal !== Goal.UNDO && !(automatic && status === RunStatus.CANCELLED);
+  return goal !== Goal.UNDO && goal !== Goal.VERIFY && !(automatic && status === RunStatus.CANCELLED);
 }
 
 /** GitHub counts neutral as passing, so a supported file that was not scanned is a failure. */

@@ -26,6 +26,7 @@ import { MINUTE_MS, RUN_LIMIT_MINUTES } from './limits.js';
 import { nextStep } from './next-step.js';
 import { awaitsApproval, type StartedRun } from './run.js';
 import { scans } from './scan-schedule.js';
+import { verifyingRequest } from './verification.js';
 import {
   askOf,
   dropComments,
@@ -210,6 +211,8 @@ function answer(asked: Ask, command: Command, state: LaneState, nowMs: number): 
   };
   const objection = objectionToRun(ask, history, settings, nowMs);
   if (objection) return refused(objection);
+  // It writes no check, so a scan that is under way goes on to write its own.
+  if (wish === Wish.VERIFY) return [create(RunAdmittedSchema, { request: verifyingRequest(ask, command, nowMs) })];
   const request = requestFor(ask, present(GOALS.get(wish)), command, nowMs);
   const revertedCommit = history.undoableCommit ?? '';
   // An undo examines nothing and may change nothing, so the head still needs its scan.
@@ -288,6 +291,7 @@ function withRun(state: LaneState, latest: RunRequest): LaneState {
   const { runId, goal, pullRequest, deadlineMs } = latest;
   if (goal === Goal.UNDO)
     return { ...state, latest, undoRunIds: [...state.undoRunIds, runId].slice(-REMEMBERED_UNDOS) };
+  if (goal === Goal.VERIFY) return { ...state, latest };
   if (goal === Goal.SCAN) return { ...state, latest, repeatable: Wish.SCAN };
   const round = pullRequest ? [{ runId, atMs: deadlineMs - RUN_LIMIT_MINUTES * MINUTE_MS }] : [];
   const fixRuns = [...state.fixRuns, ...round];

@@ -16,6 +16,58 @@ export type ApprovalStatus =
   | 'EXPIRED'
   | 'WAITING';
 
+/** Where a case is shown. Each is in exactly one. */
+export type CaseBand =
+  /** It ended with no such window. */
+  | 'CLOSED'
+  /** `hold` says why. */
+  | 'HELD_BY_POLICY'
+  /** It is being scoped or built. */
+  | 'IN_PROGRESS'
+  /** A step was refused or failed. `setback` says which. */
+  | 'NEEDS_ATTENTION'
+  /** A watched window passed. */
+  | 'RESOLVED'
+  /** It has a pull request, and some of the five checks have not passed. */
+  | 'UNVERIFIED'
+  /** Its pull request has five passes, and waits for a decision. */
+  | 'VERIFIED'
+  /** A person is to scope it, build it or release its held fix, unless a switch does so first. */
+  | 'WAITING_FOR_YOU'
+  /** Its recovery window is open. */
+  | 'WATCHING';
+
+/** A case must pass all that is given. */
+export type CaseFilter = {
+  /** Left out, all, ended ones too. */
+  bands?: Array<CaseBand> | null | undefined;
+  /** Opened before this time. */
+  before?: string | null | undefined;
+  /** In any case of letters. */
+  environment?: string | null | undefined;
+  /** Only those for that remediation. */
+  remediationId?: string | null | undefined;
+  /** Only those in that repository. */
+  repositoryId?: string | null | undefined;
+  /** In any case of letters. */
+  service?: string | null | undefined;
+  /** Only refusals, or only failures. */
+  setbackKind?: SetbackKind | null | undefined;
+  /** Opened at or after this time. */
+  since?: string | null | undefined;
+  /** Only those opened from that. */
+  source?: CaseSource | null | undefined;
+};
+
+/** What a case was opened from. */
+export type CaseSource =
+  /** A fault in what an AI agent did. */
+  | 'AGENT_INCIDENT'
+  | 'FINDING'
+  /** A fault in production. */
+  | 'INCIDENT'
+  | 'TICKET';
+
 /** How a check came out. */
 export type CheckStatus =
   /** It could not be made, which is not a pass. */
@@ -198,6 +250,13 @@ export type RunStatus =
   | 'FAILED'
   | 'RUNNING';
 
+/** Why a step did not go through. */
+export type SetbackKind =
+  /** Something went wrong. */
+  | 'FAILURE'
+  /** A rule was at work. */
+  | 'REFUSAL';
+
 /** How bad a finding is. */
 export type Severity =
   | 'CRITICAL'
@@ -209,6 +268,73 @@ export type Severity =
 
 /** Whether a dependency ships, or is only for development. */
 export type Usage = 'DEVELOPMENT' | 'PRODUCTION';
+
+export type CaseForAgentFragment = {
+  id: string;
+  source: CaseSource;
+  title: string;
+  severity: Severity;
+  repositoryId: string | null;
+  environment: string | null;
+  service: string | null;
+  band: CaseBand;
+  costUsd: number;
+  openedAt: string;
+  hold: { message: string } | null;
+  setback: { code: string; message: string } | null;
+  pullRequest: { url: string } | null;
+};
+
+export type CasesQueryVariables = Exact<{
+  filter?: CaseFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+export type CasesQuery = {
+  cases: {
+    nodes: Array<{
+      id: string;
+      source: CaseSource;
+      title: string;
+      severity: Severity;
+      repositoryId: string | null;
+      environment: string | null;
+      service: string | null;
+      band: CaseBand;
+      costUsd: number;
+      openedAt: string;
+      hold: { message: string } | null;
+      setback: { code: string; message: string } | null;
+      pullRequest: { url: string } | null;
+    }>;
+    pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  };
+};
+
+export type CaseQueryVariables = Exact<{
+  id: string;
+}>;
+
+export type CaseQuery = {
+  case: {
+    id: string;
+    source: CaseSource;
+    title: string;
+    severity: Severity;
+    repositoryId: string | null;
+    environment: string | null;
+    service: string | null;
+    band: CaseBand;
+    costUsd: number;
+    openedAt: string;
+    brief: { rootCause: string; files: Array<string>; doneWhen: string; notInScope: Array<string> } | null;
+    checks: Array<{ name: string; status: CheckStatus; summary: string }>;
+    hold: { message: string } | null;
+    setback: { code: string; message: string } | null;
+    pullRequest: { url: string } | null;
+  } | null;
+};
 
 type ProblemForAgent_Finding_Fragment = {
   kind: FindingKind;
@@ -666,6 +792,33 @@ export class TypedDocumentString<TResult, TVariables>
     return this.value;
   }
 }
+export const CaseForAgentFragmentDoc = new TypedDocumentString(
+  `
+    fragment CaseForAgent on Case {
+  id
+  source
+  title
+  severity
+  repositoryId
+  environment
+  service
+  band
+  hold {
+    message
+  }
+  setback {
+    code
+    message
+  }
+  pullRequest {
+    url
+  }
+  costUsd
+  openedAt
+}
+    `,
+  { fragmentName: 'CaseForAgent' },
+) as unknown as TypedDocumentString<CaseForAgentFragment, unknown>;
 export const ProblemForAgentFragmentDoc = new TypedDocumentString(
   `
     fragment ProblemForAgent on Problem {
@@ -806,6 +959,82 @@ export const NextFragmentDoc = new TypedDocumentString(
     `,
   { fragmentName: 'Next' },
 ) as unknown as TypedDocumentString<NextFragment, unknown>;
+export const CasesDocument = new TypedDocumentString(`
+    query Cases($filter: CaseFilter, $first: Int!, $after: String) {
+  cases(filter: $filter, first: $first, after: $after) {
+    nodes {
+      ...CaseForAgent
+    }
+    pageInfo {
+      ...Next
+    }
+  }
+}
+    fragment CaseForAgent on Case {
+  id
+  source
+  title
+  severity
+  repositoryId
+  environment
+  service
+  band
+  hold {
+    message
+  }
+  setback {
+    code
+    message
+  }
+  pullRequest {
+    url
+  }
+  costUsd
+  openedAt
+}
+fragment Next on PageInfo {
+  hasNextPage
+  endCursor
+}`) as unknown as TypedDocumentString<CasesQuery, CasesQueryVariables>;
+export const CaseDocument = new TypedDocumentString(`
+    query Case($id: ID!) {
+  case(id: $id) {
+    ...CaseForAgent
+    brief {
+      rootCause
+      files
+      doneWhen
+      notInScope
+    }
+    checks {
+      name
+      status
+      summary
+    }
+  }
+}
+    fragment CaseForAgent on Case {
+  id
+  source
+  title
+  severity
+  repositoryId
+  environment
+  service
+  band
+  hold {
+    message
+  }
+  setback {
+    code
+    message
+  }
+  pullRequest {
+    url
+  }
+  costUsd
+  openedAt
+}`) as unknown as TypedDocumentString<CaseQuery, CaseQueryVariables>;
 export const FindingsDocument = new TypedDocumentString(`
     query Findings($filter: FindingFilter!, $first: Int!, $after: String, $repositoryId: ID, $gaps: [CoverageState!]!, $gapCount: Int!) {
   findings(filter: $filter, first: $first, after: $after) {

@@ -10,6 +10,7 @@ import type { GraphqlClient } from '#client';
 import { messageOf, Refusal } from '#domain';
 import { shorten } from '#reports';
 import type { Call } from './tool.js';
+import { CASE_TOOLS } from './tools/cases.js';
 import { FINDING_TOOLS } from './tools/findings.js';
 import { FIX_TOOLS } from './tools/fixes.js';
 import { MEMORY_TOOLS } from './tools/memories.js';
@@ -17,7 +18,7 @@ import { REPOSITORY_TOOLS } from './tools/repositories.js';
 import { RUN_TOOLS } from './tools/runs.js';
 import { visible } from './untrusted.js';
 
-const TOOLS = [...REPOSITORY_TOOLS, ...FINDING_TOOLS, ...FIX_TOOLS, ...RUN_TOOLS, ...MEMORY_TOOLS];
+const TOOLS = [...REPOSITORY_TOOLS, ...FINDING_TOOLS, ...FIX_TOOLS, ...RUN_TOOLS, ...CASE_TOOLS, ...MEMORY_TOOLS];
 const TOOLS_VERSION = '1';
 const MAX_MESSAGE_LENGTH = 2000;
 

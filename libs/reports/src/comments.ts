@@ -12,6 +12,7 @@ const COMMANDS = `| Comment | What Suture does |
 | --- | --- |
 | \`@suture\` | Scans what this pull request changes, fixes what it can, rescans, and publishes the verified fix. |
 | \`@suture scan\` | Changes nothing, and lists what a run would attempt. |
+| \`@suture verify\` | Changes nothing, and says which findings this pull request clears, which remain, and which checks pass. |
 | \`@suture undo\` | Reverts the latest fix that it pushed, as a new commit. |
 | \`@suture help\` | Shows this list. |
 
@@ -65,7 +66,8 @@ export function renderReplacementComment({ marker, formerHead, unwrittenTitle, r
   return paragraphs(marker, leadIn('Suture made this fix anew.', notes.filter(Boolean).join(' ')));
 }
 
-function workOf({ goal, commit, revertedCommit, revision }: RunRequest): string {
+function workOf({ goal, commit, revertedCommit, revision, proposed }: RunRequest): string {
+  if (proposed) return `verifying ${shortCommit(proposed.headCommit)}`;
   if (revision) return `working on ${count(revision.commentBlobs.length, 'comment')}`;
   if (goal === Goal.UNDO) return `reverting the fix ${shortCommit(revertedCommit)}`;
   return `${goal === Goal.FIX ? 'scanning and fixing' : 'scanning'} ${shortCommit(commit)}`;

@@ -11,7 +11,7 @@ const FENCE = /^\uFEFF? {0,3}(`{3,}(?=[^`]*$)|~{3,})/;
 /** The file with these lessons as its managed block. Every byte outside the block stays. */
 export function withLessons(file: string, before: string, lessons: readonly MemoryText[]): string {
   if (/[\0\uFFFD]/.test(before)) throw refuse('NOT_UTF8', `${file} is not UTF-8, so Suture cannot keep its text.`);
-  const lineEnd = /\r?\n/.exec(before)?.[0] ?? '\n';
+  const lineEnd = /^[^\n]*\r(\n|$)/.test(before) ? '\r\n' : '\n';
   const block = paragraphs(BEGIN, renderLessons(lessons), END).replaceAll('\n', lineEnd);
   const bom = before.startsWith('\uFEFF') ? '\uFEFF' : '';
   const body = before.slice(bom.length);

@@ -1,4 +1,12 @@
-import { type FileNote, remains, type ReportedFinding, type RunResult, type VerifiedFix, WHOLE_PROJECT } from '#domain';
+import {
+  type FileNote,
+  remains,
+  type ReportedFinding,
+  type RunResult,
+  type Upgrade,
+  type VerifiedFix,
+  WHOLE_PROJECT,
+} from '#domain';
 import { bullet, code, folded, link, text } from './markdown.js';
 import type { Entry, Section } from './sections.js';
 import {
@@ -117,12 +125,10 @@ export function noteEntry(note: FileNote): Entry {
 
 export function changeEntries({ upgrades, files }: VerifiedFix): Entry[] {
   const upgraded = new Set(upgrades.map(({ file }) => file));
-  return [
-    ...upgrades.map(
-      ({ file, name, from, to }) =>
-        () =>
-          `${code(file)}: ${code(name)} from ${code(from)} to ${code(to)}`,
-    ),
-    ...files.filter((file) => !upgraded.has(file)).map((file) => () => code(file)),
-  ].map((write) => ({ size: 1, write }));
+  const others = files.filter((file) => !upgraded.has(file));
+  return [...upgrades.map(upgradeEntry), ...others.map((file) => ({ size: 1, write: () => code(file) }))];
+}
+
+export function upgradeEntry({ file, name, from, to }: Upgrade): Entry {
+  return { size: 1, write: () => `${code(file)}: ${code(name)} from ${code(from)} to ${code(to)}` };
 }

@@ -5,6 +5,7 @@ import { printable } from './printable.js';
 import { sectionsOf } from './result-sections.js';
 import { revisionReport } from './revision-report.js';
 import { fitSections } from './sections.js';
+import { verificationReport } from './verification-report.js';
 import {
   amountOf,
   count,
@@ -39,6 +40,8 @@ export function reportOn(run: EndedRun, lead = ''): RunReport {
     return { title, markdown: paragraphs(lead, leadIn(title, rest.join(' '))) };
   }
   const { request, result } = run;
+  const remedy = `${showCommand(request)} lists them all.`;
+  if (result?.verification) return verificationReport(result, result.verification, { lead, remedy });
   if (request.revision && result && run.ended.status !== RunStatus.CANCELLED) {
     const { title, details } = revisionReport(result);
     return { title, markdown: paragraphs(lead, leadIn(title), ...reasonsOf(run), details) };
@@ -54,7 +57,7 @@ export function reportOn(run: EndedRun, lead = ''): RunReport {
   const around = (sections: string): string =>
     paragraphs(opening, sections, basisOf(request, result), countsOf(result));
   const room = MAX_BODY_BYTES - Buffer.byteLength(around(' '));
-  return { title, markdown: around(fitSections(sectionsOf(result), room, `${showCommand(request)} lists them all.`)) };
+  return { title, markdown: around(fitSections(sectionsOf(result), room, remedy)) };
 }
 
 export function refusalOf({ publication }: EndedRun, wanted?: string): { message: string } | undefined {

@@ -70,6 +70,9 @@ export function renderText(result: RunResult, { colour, nowMs = Date.now() }: Te
       ...bySubject(findings).map((group) => subjectLines(group, paint)),
     ]),
     result.fix ? fixLines(result.fix, paint) : [],
+    (result.verification?.checks ?? []).map(
+      ({ name, status, summary }) => `${paint('bold', `${name}: ${status}.`)} ${printable(summary)}`,
+    ),
     noteLines('Not scanned', result.notScanned, paint),
     noteLines('Warnings', result.warnings, paint),
     summaryLines(result, nowMs, paint),

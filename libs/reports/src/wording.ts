@@ -9,6 +9,7 @@ import {
   type ScannerUse,
   SEVERITIES,
   type Usage,
+  type Verification,
   WHOLE_PROJECT,
 } from '#domain';
 import { webAddress } from './printable.js';
@@ -30,6 +31,7 @@ export function headline(result: RunResult): string {
   const { findings, scanned, notScanned, failure } = result;
   const skipped = describeSkipped(notScanned);
   const gap = notScanned.length > 0 ? `, but ${skipped} could not be scanned` : '';
+  if (result.verification) return `${clearanceOf(result, result.verification)}${gap}.`;
   if (findings.length > 0) return `${progressOf(result)}${gap}.`;
   if (failure !== null) return 'The scan could not be done.';
   if (scanned.length === 0) {
@@ -42,6 +44,12 @@ export function headline(result: RunResult): string {
 function describeSkipped(notScanned: readonly FileNote[]): string {
   const files = new Set(notScanned.map(({ file }) => file));
   return files.has(WHOLE_PROJECT) ? 'part of the project' : count(files.size, 'file');
+}
+
+function clearanceOf({ findings }: RunResult, { cleared, introduced }: Verification): string {
+  const clears =
+    findings.length > 0 ? `${numeral(cleared.length)} of ${count(findings.length, 'finding')}` : 'no finding';
+  return `This pull request clears ${clears}${introduced.length > 0 ? ` and introduces ${numeral(introduced.length)}` : ''}`;
 }
 
 function progressOf({ findings, fix, failure }: RunResult): string {

@@ -1,4 +1,5 @@
 import type {
+  CasePolicy,
   Channel,
   Connection,
   OrganisationSettings,
@@ -16,6 +17,7 @@ export interface Install {
   readonly organisation: OrganisationSettings;
   readonly people: People;
   readonly channels: Readonly<Record<string, Channel>>;
+  readonly casePolicy: CasePolicy;
   readonly probes: Probes;
   readonly trackers: Trackers;
   readonly workflows: readonly Workflow[];

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { parse } from 'yaml';
-import { DEFAULT_ORGANISATION, deriveId, people, Refusal, trackers } from '#domain';
+import { casePolicy, DEFAULT_ORGANISATION, deriveId, people, Refusal, trackers } from '#domain';
 import { Forge } from '#events';
 import { exportSettings, planSettings, RepositoryNames } from './index.js';
 
@@ -18,6 +18,7 @@ function installWith(names) {
     organisation: DEFAULT_ORGANISATION,
     people: people.initial,
     channels: {},
+    casePolicy: casePolicy.initial,
     probes: {},
     trackers: trackers.initial,
     workflows: [],
@@ -52,6 +53,8 @@ it('exports all that a file set, by name, as a file that changes nothing and set
     repositories: { 'acme/api': { trackedBranches: ['1.10'], labels: [], maxIterations: 4 } },
     teams: { Payments: { repositories: ['acme/api', 'acme/shop'], handles: ['@acme/payments'] } },
     tickets: { defaultTracker: 'forge' },
+    casePolicy: { windowHours: 48, floor: 'high', levels: { 'code-agent': 'ask', 'code-codemod': 'build' } },
+    narrowings: { 'acme/api': { floor: 'critical', capPercent: 20 } },
     probes: { Errors: { atMost: 0, authorizationFrom: 'SUTURE_SECRET_PROBE_ERRORS', repositories: ['acme/shop'] } },
     workflows: { Criticals: { filter: { teams: ['Payments'], kev: false }, fix: {}, notify: { channels: ['chat'] } } },
   });
@@ -60,6 +63,14 @@ it('exports all that a file set, by name, as a file that changes nothing and set
   expect(plan(FULL, exported, { prune: true })).toMatchObject({ changes: [], kept: [] });
   expect(plan(FULL, FILE, { prune: true }).changes).toEqual([]);
   expect(exportSettings(plan(EMPTY, exported).outcome)).toBe(exported);
+});
+
+it('neither raises a class to auto, nor lowers one that a person raised', () => {
+  const raised = { ...FULL, casePolicy: { ...FULL.casePolicy, levels: { 'code-codemod': 'auto' } } };
+  const { outcome } = plan(raised, 'casePolicy: { windowHours: 2, levels: { code-codemod: build } }', { prune: true });
+  expect(outcome.casePolicy).toMatchObject({ windowHours: 2, levels: { 'code-codemod': 'auto' } });
+  expect(refusalOf('casePolicy: { levels: { code-agent: auto } }')).toContain('must be one of never, ask, build');
+  expect(refusalOf('narrowings: { acme/shop: { floor: low } }')).toContain("below the organisation's");
 });
 
 it('gives back any text as it was written', async () => {

@@ -16,6 +16,7 @@ import {
   Goal,
   HeadPushedSchema,
   present,
+  type PullRequestState,
   PullRequestStateSchema,
   type SutureAsked,
   SutureAskedSchema,
@@ -26,6 +27,7 @@ import { BlobStore, causedBy, Log } from '#log';
 import type { ConnectedRepository } from './forge-access.js';
 import { isBareCommand, mayMention, wishIn } from './mention.js';
 import { OwnPullRequests } from './own-pull-requests.js';
+import { onlyMergeBase } from './proposed-head.js';
 
 type Comment = Extract<Activity, { type: 'comment' }>;
 type Rerun = Extract<Activity, { type: 'rerun' }>;
@@ -99,7 +101,12 @@ export class Activities {
     if (wish === undefined) return undefined;
     const { pullRequest: number, author } = activity;
     const forge = present(repository.access.pullRequests);
-    const [state, authorCanWrite] = await Promise.all([forge.get(number).catch(refusalIn), forge.canWrite(author)]);
+    const described = async (): Promise<PullRequestState> => {
+      const found = await forge.get(number);
+      if (wish === Wish.VERIFY && found.open) await onlyMergeBase(repository, found.baseBranchCommit, found.headCommit);
+      return found;
+    };
+    const [state, authorCanWrite] = await Promise.all([described().catch(refusalIn), forge.canWrite(author)]);
     return state instanceof Refusal
       ? { wish, authorCanWrite, pullRequest: create(PullRequestStateSchema, { number }), unreadable: state.message }
       : { wish, authorCanWrite, pullRequest: state };

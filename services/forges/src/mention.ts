@@ -7,7 +7,9 @@ const MENTION = /(?<![\w@/-])@suture(?![\w/@-]|\.\w)/i;
 /** HTML that shows its content as code or as a quotation. */
 const QUOTING_TAG = /^<(\/?)(code|kbd|samp|tt|pre|q|blockquote)\b/i;
 
-const WISHES = new Map(Object.entries({ fix: Wish.FIX, scan: Wish.SCAN, undo: Wish.UNDO, help: Wish.HELP }));
+const WISHES = new Map(
+  Object.entries({ fix: Wish.FIX, scan: Wish.SCAN, verify: Wish.VERIFY, undo: Wish.UNDO, help: Wish.HELP }),
+);
 const COURTESIES = new Set('please pls can could would you this it these that them now again'.split(' '));
 const THANKS = new Set('thanks thank thx'.split(' '));
 /** With one of these, a mention may well not be asking for a commit. */
@@ -22,7 +24,7 @@ export function mayMention(comment: string): boolean {
 
 /** Such a comment is a command even where a comment trigger matches it. */
 export function isBareCommand(comment: string): boolean {
-  return /^@suture(\s+(fix|scan|undo|help))?$/i.test(comment.trim());
+  return /^@suture(\s+(fix|scan|verify|undo|help))?$/i.test(comment.trim());
 }
 
 /** What a comment asks of Suture, if its plain text mentions it: quotes, code and HTML comments do not count. */
@@ -32,7 +34,7 @@ export function wishIn(comment: string): Wish | undefined {
   const [before = [], ...after] = paragraph.split(MENTION).map((text) => text.toLowerCase().match(/\p{L}+/gu) ?? []);
   const words = after.flat().filter((word) => !COURTESIES.has(word));
   const named = words.map((word) => WISHES.get(word)).find((wish) => wish !== undefined);
-  if (named === Wish.SCAN || named === Wish.HELP) return named;
+  if (named === Wish.SCAN || named === Wish.VERIFY || named === Wish.HELP) return named;
   if (named === undefined && [...before.slice(-2), ...words].some((word) => THANKS.has(word))) {
     if (words.every((word) => THANKS.has(word))) return undefined;
   }

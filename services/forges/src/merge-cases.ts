@@ -26,10 +26,9 @@ import { causedBy, Clock, type CommandContext, Log, OnCommand, OnEvent, OnTimer,
 import { ForgeAccess } from './forge-access.js';
 import { MergeAccess } from './merge-access.js';
 import { OwnPullRequests } from './own-pull-requests.js';
+import { nextLookAfter } from './read-ci.js';
 
 const MERGE = 'merge';
-/** In case news is lost, or the forge was not ready. The wait is this share of the time so far, within these bounds. */
-const LOOKING = { share: 0.1, leastMs: 15_000, mostMs: 15 * 60_000 };
 
 @Controller()
 export class MergeCases {
@@ -69,9 +68,8 @@ export class MergeCases {
     const { merging, repositoryId } = state;
     if (!merging) return;
     await this.forges.whileNotPaused();
-    const nowMs = this.clock.nowMs();
-    const waitMs = Math.min(Math.max((nowMs - merging.atMs) * LOOKING.share, LOOKING.leastMs), LOOKING.mostMs);
-    await this.timers.set(MERGE, caseId, Math.round(nowMs + waitMs));
+    // In case news is lost, or the forge was not ready.
+    await this.timers.set(MERGE, caseId, nextLookAfter(merging.atMs, this.clock.nowMs()));
     await causedBy({ runId: undefined }, async () => {
       // One at a time, so that none is merged onto a commit that another of Suture's has just replaced.
       const { outcome } = await this.log.inTurn(`merge.${repositoryId}`, () =>

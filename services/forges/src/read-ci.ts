@@ -1,4 +1,4 @@
-import { judgeCi, Refusal, unreadableCi } from '#domain';
+import { judgeCi, MINUTE_MS, Refusal, unreadableCi } from '#domain';
 import type { Ci } from '#events';
 import type { ConnectedRepository } from './forge-access.js';
 
@@ -10,4 +10,9 @@ export async function readCi({ access }: Pick<ConnectedRepository, 'access'>, co
     if (error instanceof Refusal) return unreadableCi(commit, error.message);
     throw error;
   }
+}
+
+/** When to ask the forge again about what has been awaited since then: after a tenth of the time so far, within bounds. */
+export function nextLookAfter(sinceMs: number, nowMs: number): number {
+  return Math.round(nowMs + Math.min(Math.max((nowMs - sinceMs) / 10, 15_000), 15 * MINUTE_MS));
 }

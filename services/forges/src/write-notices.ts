@@ -1,6 +1,19 @@
 import { Controller } from '@nestjs/common';
-import { type Fix, getJson, getsCheck, type Hunk, nextStep, notice, remains, run, type RunResult } from '#domain';
 import {
+  DAY_MS,
+  type Fix,
+  getJson,
+  getsCheck,
+  type Hunk,
+  nextStep,
+  notice,
+  remains,
+  run,
+  type RunResult,
+  withCi,
+} from '#domain';
+import {
+  CheckStatus,
   type HelpRequested,
   HelpRequestedSchema,
   present,
@@ -10,12 +23,16 @@ import {
   RunEndedSchema,
   type RunStarted,
   RunStartedSchema,
+  type RunRequest,
 } from '#events';
-import { BlobStore, Log, OnEvent, type StoredEvent } from '#log';
+import { BlobStore, Clock, Log, OnEvent, OnTimer, type StoredEvent, Timers } from '#log';
 import { renderCheck, renderHelpComment, renderRefusalComment, renderStatusComment } from '#reports';
 import { hunksBetween } from '#workspace';
 import { type ConnectedRepository, ForgeAccess } from './forge-access.js';
 import { markerOf, NoticeBoard } from './notice-board.js';
+import { nextLookAfter, readCi } from './read-ci.js';
+
+const AWAITED_CI = 'awaited-ci';
 
 /** Brings a pull request up to date with how a request stands now, whichever event is the occasion. */
 @Controller()
@@ -24,10 +41,17 @@ export class WriteNotices {
     private readonly log: Log,
     private readonly blobs: BlobStore,
     private readonly forges: ForgeAccess,
+    private readonly timers: Timers,
+    private readonly clock: Clock,
   ) {}
 
   @OnEvent(RunStartedSchema, RunEndedSchema)
-  async ofRun(_occasion: RunStarted | RunEnded, { aggregateId: runId }: StoredEvent): Promise<void> {
+  afterRun(_occasion: RunStarted | RunEnded, { aggregateId }: StoredEvent): Promise<void> {
+    return this.ofRun(aggregateId);
+  }
+
+  @OnTimer(AWAITED_CI)
+  async ofRun(runId: string): Promise<void> {
     const { request } = present(await this.log.read(run, runId));
     if (!request.pullRequest) return;
     const repository = await this.forges.open(request.repositoryId, runId);
@@ -35,7 +59,7 @@ export class WriteNotices {
       const current = present(await this.log.read(run, runId));
       const { ended } = current;
       const { publication, final } = nextStep(current);
-      const result = ended?.resultBlob ? await getJson<RunResult>(this.blobs, ended.resultBlob) : undefined;
+      const result = ended?.resultBlob ? await this.resultOf(repository, request, ended.resultBlob) : undefined;
       const fixCommit = result?.fix?.publication?.commit;
       const showCheck = async (): Promise<void> => {
         if (!ended || !getsCheck(request, ended)) return;
@@ -68,6 +92,17 @@ export class WriteNotices {
     await this.onBoard(requestId, await this.forges.open(repositoryId), pullRequest, (board) =>
       board.showComment(body),
     );
+  }
+
+  /** A verdict is shown with its pull request's CI, which is followed for a day while it is pending. */
+  private async resultOf(repository: ConnectedRepository, request: RunRequest, blob: string): Promise<RunResult> {
+    const result = await getJson<RunResult>(this.blobs, blob);
+    if (!result.verification) return result;
+    const ci = await readCi(repository, result.verification.head);
+    const [{ runId, requestedAtMs }, nowMs] = [request, this.clock.nowMs()];
+    if (ci.status === CheckStatus.PENDING && nowMs < requestedAtMs + DAY_MS)
+      await this.timers.set(AWAITED_CI, runId, nextLookAfter(requestedAtMs, nowMs));
+    return withCi(result, ci);
   }
 
   private onBoard(

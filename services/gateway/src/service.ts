@@ -16,6 +16,7 @@ import { BacklogHistoryResolver } from './backlog-history.js';
 import { BatchResolver } from './batches.js';
 import { BudgetResolver } from './budget.js';
 import { Callers } from './callers.js';
+import { AlertmanagerDoor } from './cases/alertmanager.js';
 import { CASE_RESOLVERS } from './cases/resolvers.js';
 import { CommentTriggerResolver } from './comment-triggers.js';
 import { assetServer, CONSOLE_PATHS, ConsolePages } from './console.js';
@@ -156,7 +157,7 @@ export const RESOLVERS = [
       }),
     }),
   ],
-  controllers: [ConsolePages, McpEndpoint, Patches, PublicPages, RunnerDoor, SignInPages],
+  controllers: [AlertmanagerDoor, ConsolePages, McpEndpoint, Patches, PublicPages, RunnerDoor, SignInPages],
   providers: [
     ...RESOLVERS,
     Callers,
@@ -173,7 +174,7 @@ export const RESOLVERS = [
 class GatewayModule implements NestModule {
   configure(middleware: MiddlewareConsumer): void {
     middleware.apply(Authenticate).forRoutes('graphql');
-    middleware.apply(BearerOnly, Authenticate).forRoutes('mcp');
+    middleware.apply(BearerOnly, Authenticate).forRoutes('mcp', 'alertmanager');
     middleware.apply(assetServer()).forRoutes('assets');
   }
 }
@@ -181,5 +182,5 @@ class GatewayModule implements NestModule {
 export const gateway: ServiceDefinition = {
   name: 'gateway',
   module: GatewayModule,
-  paths: [...CONSOLE_PATHS, '/graphql', '/mcp', '/auth/*', '/patch', '/fixes/*', '/runner/*'],
+  paths: [...CONSOLE_PATHS, '/graphql', '/mcp', '/alertmanager', '/auth/*', '/patch', '/fixes/*', '/runner/*'],
 };

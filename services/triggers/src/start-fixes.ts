@@ -45,7 +45,7 @@ export class StartFixes {
     }
 
     if (!fixRequestId) {
-      const wish = goal === Goal.FIX ? Wish.FIX : Wish.SCAN;
+      const wish = goal === Goal.FIX ? Wish.FIX : goal === Goal.VERIFY ? Wish.VERIFY : Wish.SCAN;
       return this.members.ask({ repositoryId, branch, pullRequest, wish, findingIds, hold }, context);
     }
     await this.queues.catchUp({ repositoryId, branch, remediationIds });

@@ -3,6 +3,7 @@ import {
   CaseMergedSchema,
   CaseRejectedSchema,
   present,
+  RollbackRecordedSchema,
   RunStartedSchema,
   ScopeRequestedSchema,
   TurnEndedSchema,
@@ -21,6 +22,7 @@ export const caseProjections = [
   // Before the case forgets the fix that was rejected.
   on(CaseRejectedSchema, ({ aggregateId }, { rows }) => countInClass(rows, aggregateId, 'rejected')),
   on(CaseMergedSchema, ({ aggregateId }, { rows }) => countInClass(rows, aggregateId, 'merged')),
+  on(RollbackRecordedSchema, ({ event: { caseId } }, { rows }) => countInClass(rows, caseId, 'rolledBack')),
   evolveCase,
 
   on(ScopeRequestedSchema, ({ aggregateId: caseId, event }, { rows }) => {

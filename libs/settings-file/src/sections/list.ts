@@ -1,4 +1,5 @@
 import type { Section } from '../section.js';
+import { casePolicySection, narrowingSection } from './case-policy.js';
 import { channelSection } from './channels.js';
 import { commentTriggerSection } from './comment-triggers.js';
 import { organisationSection } from './organisation.js';
@@ -21,5 +22,7 @@ export const SECTIONS: readonly Section[] = [
   trackerSection,
   ticketSection,
   workflowSection,
+  casePolicySection,
+  narrowingSection,
   probeSection,
 ];

@@ -3,6 +3,8 @@ import type { NewsDigest, NewsItem } from '#events';
 import { count } from '#reports';
 
 const NOUNS: Readonly<Record<NewsEvent, readonly [one: string, many: string]>> = {
+  'case-failing': ['case that needs attention', 'cases that need attention'],
+  'case-waiting': ['case waiting for a decision', 'cases waiting for a decision'],
   'fix-waiting': ['fix waiting for approval', 'fixes waiting for approval'],
   'hold-expiring': ['hold about to expire', 'holds about to expire'],
   'run-failed': ['failed run', 'failed runs'],
@@ -39,6 +41,7 @@ export function listed(digest: NewsDigest | undefined, most = Infinity): { items
   return { items, omitted: Object.values(counts).reduce((sum, each) => sum + each, 0) - items.length };
 }
 
-export function linkOf({ runId }: NewsItem, publicUrl: string | undefined): string | undefined {
-  return runId && publicUrl && new URL(`${publicUrl}/runs/${runId}`).href;
+export function linkOf({ runId, caseId }: NewsItem, publicUrl: string | undefined): string | undefined {
+  const path = caseId ? `/cases/${caseId}` : runId && `/runs/${runId}`;
+  return path && publicUrl && new URL(publicUrl + path).href;
 }

@@ -1,6 +1,7 @@
 import { Controller } from '@nestjs/common';
 import {
   approval,
+  caseFile,
   type ChannelEvent,
   channels,
   CHANNELS_ID,
@@ -13,6 +14,8 @@ import {
   ApprovalExpiringSchema,
   ApprovalKind,
   ApprovalOpenedSchema,
+  type CaseSetBack,
+  CaseSetBackSchema,
   type FindingsOpened,
   FindingsOpenedSchema,
   isMessage,
@@ -37,7 +40,10 @@ export class GatherNews {
   @OnEvent(ApprovalOpenedSchema, ApprovalExpiringSchema)
   async held(event: Message, stored: StoredEvent): Promise<void> {
     const isNew = isMessage(event, ApprovalOpenedSchema);
-    if (isNew && event.kind !== ApprovalKind.HOLD) return;
+    if (isNew && event.kind !== ApprovalKind.HOLD) {
+      const what = event.kind === ApprovalKind.ACTION ? 'An action' : 'A fix';
+      return this.tell('case-waiting', stored, () => this.ofCase(event.caseId, `${what} waits for a decision`));
+    }
     await this.tell(isNew ? 'fix-waiting' : 'hold-expiring', stored, async () => {
       const approvalId = stored.aggregateId;
       const { status, subject } = present(await this.log.read(approval, approvalId));
@@ -47,6 +53,13 @@ export class GatherNews {
       const text = `${news}. See it with: suture approvals show ${approvalId}`;
       return { repositoryId, branch, facts: status === 'waiting' ? [{ text, runId, approvalId, expiresAtMs }] : [] };
     });
+  }
+
+  /** A build that fails is a run that fails. */
+  @OnEvent(CaseSetBackSchema)
+  async setBack({ kind, step, message }: CaseSetBack, stored: StoredEvent): Promise<void> {
+    if (kind !== 'failure' || (step !== 'merge' && step !== 'window')) return;
+    await this.tell('case-failing', stored, () => this.ofCase(stored.aggregateId, message));
   }
 
   @OnEvent(RunEndedSchema)
@@ -71,6 +84,11 @@ export class GatherNews {
   @OnTimer(CLOSE_DIGEST)
   close(channelId: string): Promise<void> {
     return this.outboxes.decide(channelId, { type: 'Tick', channelId });
+  }
+
+  private async ofCase(caseId: string, news: string): Promise<Happening> {
+    const { repositoryId, branch, title } = present(await this.log.read(caseFile, caseId));
+    return { repositoryId, branch, facts: [{ text: `${title}: ${news}`, caseId }] };
   }
 
   /** Where nobody listens, this costs one read. */

@@ -16,7 +16,7 @@ export interface Happening {
 
 export async function itemsOf(log: Log, event: NewsEvent, atMs: number, happening: Happening): Promise<NewsItem[]> {
   const { repositoryId, branch, facts } = happening;
-  const name = (await log.read(repository, repositoryId)).connection?.name ?? repositoryId;
+  const name = repositoryId && ((await log.read(repository, repositoryId)).connection?.name ?? repositoryId);
   const place = { event, atMs, repositoryId, repositoryName: clipped(name), branch: clipped(branch) };
   return facts.map((each) => create(NewsItemSchema, { ...place, ...each, text: clipped(each.text, MAX_TEXT_LENGTH) }));
 }

@@ -43,6 +43,7 @@ function payloadOf(item: NewsItem, publicUrl: string | undefined): object {
     text,
     url: linkOf(item, publicUrl),
     runId,
+    caseId: item.caseId,
     approvalId,
     expiresAt: expiresAtMs && new Date(expiresAtMs),
     findingId,

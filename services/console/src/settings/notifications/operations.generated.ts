@@ -40,6 +40,10 @@ export type NotificationChannelKind = 'SLACK' | 'WEBHOOK';
 
 /** What a channel can be told of. */
 export type NotificationEvent =
+  /** A case's merge failed a check, or its recovery window did not pass. */
+  | 'CASE_FAILING'
+  /** A case's fix or action waits for a decision. */
+  | 'CASE_WAITING'
   /** A critical finding has opened. */
   | 'CRITICAL_FINDING'
   /** A fix waits for approval. */

@@ -1,0 +1,169 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { eventually } from '#testing';
+import { caseNamed, caseOfFinding, openCase, statusesOf } from '../fixtures/cases.js';
+import { connected, tested } from '../fixtures/fixes.js';
+import { mutate, refusalOf } from '../fixtures/mutate.js';
+
+export function describeCases(getWorld) {
+  describe('a case', () => {
+    let world;
+    const policy = (input) => refusalOf(world, `configureCasePolicy(input: { ${input} })`);
+    const organisation = (input) => refusalOf(world, `configureOrganisation(input: { ${input} })`);
+    beforeAll(() => void (world = getWorld()));
+
+    it('opens from Alertmanager in the repository of its service, where a repeat joins it', async () => {
+      const { id, forge } = await world.repository({ 'a.txt': 'a' });
+      const labels = { alertname: 'Down', service: forge.fullName.split('/')[1], env: 'Staging', severity: 'critical' };
+      const send = (startsAt, { token } = world) =>
+        fetch(`${world.url}/alertmanager`, {
+          method: 'POST',
+          headers: { 'content-type': 'application/json', authorization: `Bearer ${token}` },
+          body: JSON.stringify({ version: '4', alerts: [{ status: 'firing', labels, startsAt }] }),
+        });
+      const times = ['2027-01-04T09:00:00Z', '2027-01-04T09:00:00Z', '2027-01-04T10:00:00Z'];
+      const caseIds = [];
+      for (const time of times) caseIds.push(...(await (await send(time)).json()).caseIds);
+      expect(caseIds).toEqual([caseIds[0], caseIds[0], caseIds[0]]);
+      const incident = caseNamed(world, caseIds[0]);
+      await incident.until({ source: 'INCIDENT', repositoryId: id, severity: 'CRITICAL', repeatCount: 1 });
+      const refused = [
+        send('soon'),
+        send(times[0], { token: 'none' }),
+        send(times[0], await world.as('read-only-administrator')),
+      ];
+      expect((await Promise.all(refused)).map(({ status }) => status)).toEqual([400, 401, 403]);
+
+      await incident.ask('scope');
+      await incident.until({ band: 'NEEDS_ATTENTION', setback: { code: 'NOT_CONFIGURED' } });
+      expect(await world.cliJson('cases', 'list', '--environment', 'staging', '--repo', id)).toMatchObject([
+        { id: incident.id },
+      ]);
+      const check = (more) =>
+        refusalOf(world, `recordCaseCheck(input: { id: "${incident.id}" name: REPRODUCTION status: PASS ${more} })`);
+      expect([await check(''), await check('evidence: "https://logs.example/1"')]).toEqual([
+        'EVIDENCE_REQUIRED',
+        undefined,
+      ]);
+      await incident.ask('close', 'reason: "A false alarm"');
+      expect(await incident.ask('scope')).toBe('CASE_ENDED');
+      expect((await (await send('2027-01-04T11:00:00Z')).json()).caseIds).not.toContain(incident.id);
+    });
+
+    it('meets policy, tickets and holds when it is built by hand', async () => {
+      const own = await caseOfFinding(world);
+      const narrow = (input) =>
+        refusalOf(world, `narrowRepository(input: { repositoryId: "${own.repository.id}" ${input} })`);
+      expect(await narrow('floor: LOW')).toBe('WOULD_LOOSEN');
+      await narrow('floor: CRITICAL');
+      await own.until({ band: 'HELD_BY_POLICY', hold: { reason: 'BELOW_FLOOR' } });
+      expect(await own.ask('build')).toBe('BELOW_FLOOR');
+      await narrow('floor: null watchOnly: true');
+      expect(await own.ask('build')).toBe('WATCH_ONLY');
+      await narrow('watchOnly: false capPercent: 0');
+      const incident = await openCase(world, `title: "Slow" repositoryId: "${own.repository.id}"`);
+      expect([await incident.ask('build'), (await incident.read()).hold]).toEqual([
+        'CAP_REACHED',
+        { reason: 'CAP_REACHED' },
+      ]);
+
+      await own.ask('scope');
+      await own.until({ phase: 'SCOPED', brief: { method: 'UPGRADE', files: ['package-lock.json', 'package.json'] } });
+      await policy('levels: [{ fixClass: DEPENDENCY_UPGRADE, level: NEVER }]');
+      expect(await own.ask('build')).toBe('CLASS_MANUAL');
+      await policy('levels: [{ fixClass: DEPENDENCY_UPGRADE, level: BUILD }]');
+      await organisation('requireTicket: true');
+      expect(await own.ask('build')).toBe('TICKET_REQUIRED');
+      await organisation('requireTicket: false');
+      const [, , , attention] = await world.graphql(
+        `{ caseBands(filter: { repositoryId: "${own.repository.id}" }) { band refusalCount failureCount } }`,
+      );
+      expect(attention).toEqual({ band: 'NEEDS_ATTENTION', refusalCount: 1, failureCount: 0 });
+
+      await own.ask('build', 'hold: true');
+      await own.until({ band: 'WAITING_FOR_YOU', build: { awaitsApproval: true } });
+      expect(own.forge.branches()).toEqual(['main']);
+      await own.ask('close', 'reason: "Not now"');
+      await narrow('capPercent: null');
+    });
+
+    it('is built once more after CI fails, and then reaches the queue with its miss', async () => {
+      const own = await caseOfFinding(world);
+      await own.ask('build');
+      const { pullRequest } = await own.until({ phase: 'PROPOSED' });
+      await own.forge.pushTo('main', { 'later.txt': 'a' });
+      await own.forge.setCi(pullRequest.head, 'failure');
+      const retried = await own.until({
+        phase: 'PROPOSED',
+        attempts: [{}, {}],
+        build: { retriedFor: 'CI failed: ci.' },
+      });
+      await own.forge.setCi(retried.pullRequest.head, 'failure');
+      await eventually(async () => expect(statusesOf(await own.read())).toMatch(/guard PASS, ci FAIL$/));
+      await own.until({ band: 'UNVERIFIED', attempts: [{}, {}], decision: { stage: 'WAITING' } });
+      await own.approve();
+      await own.until({ merge: null, setback: { kind: 'FAILURE', code: 'CHECKS_FAILED' } });
+    });
+
+    it('opens, is built and merges alone only as the switches allow, until a rollback drops its class', async () => {
+      const repository = await connected(world, await tested(world, ['merge', 'parser']));
+      const cases = () => world.list(`cases(filter: { repositoryId: "${repository.id}" })`, 'id title');
+      const standing = async () =>
+        (await world.graphql('{ casePolicy { classes { fixClass level merged rolledBack } } }')).classes[0];
+      await repository.hasFindings(2);
+      expect(await cases()).toEqual([]);
+      await policy(
+        'autoOpen: true autoScope: true autoBuild: true levels: [{ fixClass: DEPENDENCY_UPGRADE, level: AUTO }]',
+      );
+      const own = caseNamed(world, await eventually(async () => (await cases())[0].id), repository.forge);
+      expect(await own.verified()).toMatchObject({ merge: null });
+      await policy('autoOpen: false autoScope: false autoBuild: false');
+      expect(await cases()).toEqual([{ id: own.id, title: expect.stringContaining('merge') }]);
+
+      const before = await standing();
+      expect(await refusalOf(await world.as('administrator'), 'switchAutoRemediation(on: true)')).toBe('FORBIDDEN');
+      await mutate(world, 'switchAutoRemediation(on: true)');
+      const { windows } = await own.until({ merge: { by: 'owner' }, decision: { automatic: true }, windows: [{}] });
+      expect(JSON.parse((await world.cli('cases', 'receipt', own.id)).stdout).signatures).toHaveLength(1);
+
+      const head = repository.forge.git.head();
+      const rollback = ['--digest', 'sha256:earlier', '--reason', 'Checkout times out'];
+      expect(await world.cliJson('windows', 'rollback', windows[0].id, ...rollback)).toMatchObject({
+        state: 'rolled-back',
+      });
+      await own.until({ band: 'NEEDS_ATTENTION', setback: { code: 'ROLLED_BACK' }, windows: [{ recovered: false }] });
+      await eventually(async () =>
+        expect(await standing()).toMatchObject({
+          level: 'BUILD',
+          merged: before.merged + 1,
+          rolledBack: before.rolledBack + 1,
+        }),
+      );
+      expect(repository.forge.git.head()).toBe(head);
+      await mutate(world, 'switchAutoRemediation(on: false)');
+    });
+  });
+
+  it("gives a verdict on anyone's pull request, and follows its CI", async () => {
+    const world = getWorld();
+    const files = await tested(world, ['merge', 'parser']);
+    const clone = world.user.folder();
+    clone.write(files);
+    await world.user.npm(clone, 'update', 'merge', '--package-lock-only');
+    const fixed = { 'package-lock.json': readFileSync(join(clone.dir, 'package-lock.json'), 'utf8') };
+    const pullRequest = await world.pullRequest({ base: files, only: fixed });
+    const head = pullRequest.head();
+    await pullRequest.repository.setCi(head, 'pending');
+    const { comment, goal } = await pullRequest.run('@suture verify');
+    expect([goal, pullRequest.head(), pullRequest.checks()]).toEqual(['VERIFY', head, []]);
+    expect(comment).toMatch(
+      /clears 1 of 2 findings.*`tests` \*\*pass.*`ci` \*\*pending.*Cleared.*GHSA-merge.*Remaining.*GHSA-parser/s,
+    );
+    await pullRequest.repository.setCi(head, 'success');
+    await world.pass(15_000);
+    await eventually(() =>
+      expect(pullRequest.replies()).toEqual([expect.stringContaining('Every check that applies passes.')]),
+    );
+    await world.configure({ repositoryId: pullRequest.repositoryId, enabled: false });
+  });
+}
