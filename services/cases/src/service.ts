@@ -5,7 +5,7 @@ import { Candidates } from './candidates.js';
 import { CaseFiles } from './case-files.js';
 import { DecideCases } from './decide-cases.js';
 import { Desk } from './desk.js';
-import { DropClasses } from './drop-classes.js';
+import { FollowWindows } from './follow-windows.js';
 import { FollowCases } from './follow-cases.js';
 import { FollowPolicy } from './follow-policy.js';
 import { OpenCases } from './open-cases.js';
@@ -13,7 +13,7 @@ import { Progress } from './progress.js';
 import { TakeBriefs } from './take-briefs.js';
 
 @Module({
-  controllers: [OpenCases, AnswerPeople, DecideCases, TakeBriefs, FollowCases, FollowPolicy, DropClasses],
+  controllers: [OpenCases, AnswerPeople, DecideCases, TakeBriefs, FollowCases, FollowPolicy, FollowWindows],
   providers: [CaseFiles, Progress, Desk, Candidates],
 })
 class CasesModule {}

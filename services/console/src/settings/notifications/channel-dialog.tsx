@@ -15,6 +15,8 @@ import {
 } from './operations.generated.js';
 
 const EVENTS: Readonly<Record<NotificationEvent, string>> = {
+  CASE_FAILING: 'A case needs attention',
+  CASE_WAITING: 'A case waits for a decision',
   CRITICAL_FINDING: 'A critical finding opens',
   FIX_WAITING: 'A fix waits for approval',
   HOLD_EXPIRING: 'A held fix is about to expire',
