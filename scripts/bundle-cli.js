@@ -7,7 +7,8 @@ import { build } from 'rolldown';
 const BUNDLED_PACKAGES =
   /^(@bufbuild\/protobuf|@opentelemetry\/api|@renovatebot\/pep440|@zkochan\/js-yaml|commander|ini|jsonc-parser|lru-cache|p-limit|semver|smol-toml|yaml|yocto-queue)($|\/)/;
 /** The services and the sandbox find files by their own place in dist/. */
-const LEFT_IN_PLACE = /\/dist\/(cli\/src\/stack\/(up|serve|setup)|libs\/sandbox\/src\/index)\.js$/;
+const LEFT_IN_PLACE =
+  /\/dist\/(cli\/src\/(stack\/(up|serve|setup)|deploy\/(migrate|secrets))|libs\/sandbox\/src\/index)\.js$/;
 /** What lays out templates and talks to models. It is slow to load, and a scan reaches it through the libraries' indexes. */
 const ONLY_WHERE_USED = /^markdown-it$|\/dist\/libs\/fixers\/src\/agent\//;
 const KEEP_OLD_CHUNKS_MS = 3_600_000;

@@ -4,11 +4,13 @@ import { format, resolveConfig } from 'prettier';
 import { asyncApi } from './generate/asyncapi.js';
 import { eventCatalog } from './generate/event-catalog.js';
 import { clientOperations, gatewaySchema } from './generate/graphql.js';
+import { kubernetesFiles } from './generate/kubernetes.js';
 import { protoImage } from './generate/proto-image.js';
 
 const image = protoImage();
 const schema = await gatewaySchema();
 const files = {
+  ...kubernetesFiles(),
   'docs/events.md': eventCatalog(image),
   'docs/asyncapi.json': JSON.stringify(asyncApi(image)),
   'services/gateway/schema.graphql': schema,

@@ -1,5 +1,6 @@
 import { enableCompileCache } from 'node:module';
+import { HOME_DIR } from './places.js';
 
 // Only modules loaded after this call are cached, hence the dynamic import.
-enableCompileCache(`${import.meta.dirname}/../../../.suture/compile-cache`);
+enableCompileCache(`${HOME_DIR}/compile-cache`);
 await import('./main.js');

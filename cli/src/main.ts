@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander';
 import { messageOf } from '#domain';
 import { asRunner } from '../../services/runner/src/command.js';
 import { addCompletionCommands } from './completion/commands.js';
+import { addDeployCommands } from './deploy/commands.js';
 import { addGithubCommands } from './github/commands.js';
 import { addLocalCommands } from './local/commands.js';
 import { INSTALL_DIR, localConnection } from './places.js';
@@ -18,6 +19,7 @@ const program = new Command('suture')
 addLocalCommands(program.commandsGroup('In a folder:'));
 addStackCommands(program.commandsGroup('Run Suture:'));
 asRunner(program.command('runner'), () => localConnection()?.url);
+addDeployCommands(program);
 addGithubCommands(program);
 addRemoteCommands(program.commandsGroup('With a running install:'));
 addCompletionCommands(program.commandsGroup('In a shell:'));

@@ -1,11 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
-/** The clone that this code was built in. */
+/** The clone or the package that this code is in. */
 export const INSTALL_DIR = resolve(import.meta.dirname, '../../..');
 
+/** What Suture writes by default. `bin/suture` sets the variable for a package, whose folder is not Suture's to write. */
+export const HOME_DIR = resolve(process.env['SUTURE_HOME'] || join(INSTALL_DIR, '.suture'));
+
 export function dataDir(given?: string): string {
-  return resolve(given || process.env['SUTURE_DATA'] || join(INSTALL_DIR, '.suture/data'));
+  return resolve(given || process.env['SUTURE_DATA'] || join(HOME_DIR, 'data'));
 }
 
 /** Where `suture up` leaves its address and token for the other commands. */

@@ -23,8 +23,10 @@ export function addStackCommands(program: Command): void {
   stackCommand(program, 'serve')
     .summary('run some services against your own NATS and Postgres')
     .description('Run those services in one process, against SUTURE_NATS_URL and SUTURE_DATABASE_URL.')
-    .addArgument(new Argument('<service...>', 'the services to run').choices(SERVICES))
-    .action(async (names: Service[], options: StackOptions) => (await import('./serve.js')).serveNamed(names, options));
+    .addArgument(new Argument('<service...>', 'the services to run').choices([...SERVICES, 'all']))
+    .action(async (names: (Service | 'all')[], options: StackOptions) =>
+      (await import('./serve.js')).serveNamed(names, options),
+    );
 
   program
     .command('setup')

@@ -10,13 +10,27 @@ export interface StackOptions {
   readonly port?: string;
 }
 
+export const SECRETS_FILE = 'secrets.env';
+
+/** What `suture secrets` and `suture github create-app` have left in a folder. */
+export function storedVariables(dir: string): Record<string, string> {
+  const files = [SECRETS_FILE, ...(process.env['SUTURE_GITHUB_APP_ID'] ? [] : ['github-app.env'])];
+  const texts = files
+    .map((name) => join(dir, name))
+    .filter(existsSync)
+    .map((file) => readFileSync(file, 'utf8'));
+  const entries = texts.flatMap((text) => Object.entries(parseEnv(text.replace(/^\uFEFF/, ''))));
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => Boolean(entry[1])));
+}
+
 /** The environment, with the command line's options in place of the variables that they stand for. */
 export function variablesFor({ data, port }: StackOptions): NodeJS.ProcessEnv {
-  // `suture github create-app` writes it.
-  const appFile = join(dataDir(data), 'github-app.env');
-  const app =
-    existsSync(appFile) && !process.env['SUTURE_GITHUB_APP_ID'] ? parseEnv(readFileSync(appFile, 'utf8')) : {};
-  return { ...app, ...process.env, SUTURE_DATA: dataDir(data), SUTURE_PORT: port ?? process.env['SUTURE_PORT'] };
+  return {
+    ...storedVariables(dataDir(data)),
+    ...process.env,
+    SUTURE_DATA: dataDir(data),
+    SUTURE_PORT: port ?? process.env['SUTURE_PORT'],
+  };
 }
 
 /** A process loads only the services that it runs. */

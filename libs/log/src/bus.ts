@@ -9,6 +9,8 @@ export interface BusAddress {
   /** One or more `nats://` URLs, with commas between. A user and password in the first replace Suture's own. */
   readonly natsUrl: string;
   readonly credentialsDir: string;
+  /** The certificates to trust, in place of the system's. With it, only TLS will do. */
+  readonly caFile?: string;
 }
 
 export interface Outgoing {
@@ -47,7 +49,7 @@ export class Bus<User extends BusUser = BusUser> {
     const servers = urls.map((url) => url.host);
     const connection = await connect({
       servers,
-      tls: urls[0]?.protocol === 'tls:' ? {} : undefined,
+      tls: urls[0]?.protocol === 'tls:' || address.caFile ? { caFile: address.caFile } : undefined,
       name: `suture-${user}`,
       user: decodeURIComponent(urls[0]?.username ?? '') || user,
       pass: decodeURIComponent(urls[0]?.password ?? '') || credentials.natsPassword,

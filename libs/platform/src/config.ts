@@ -4,8 +4,8 @@ import { Transform, Type } from 'class-transformer';
 import { IsIn, IsInt, IsOptional, IsString, IsUrl, Matches, Max, Min, ValidateIf } from 'class-validator';
 import { type BusAddress, type Layout, validated } from '#log';
 
-/** Where the programs that Suture needs are kept, in the clone that this code was built in. */
-export const TOOLS_DIR = resolve(import.meta.dirname, '../../../../.suture/tools');
+/** Where the programs that Suture needs are kept: by default, in the clone that this code was built in. */
+export const TOOLS_DIR = resolve(process.env['SUTURE_HOME'] || `${import.meta.dirname}/../../../../.suture`, 'tools');
 
 /** Where `scripts/build-console.js` puts the console. */
 export const CONSOLE_DIR = resolve(import.meta.dirname, '../../../../dist/console');
@@ -32,6 +32,11 @@ export class Config {
   @IsOptional()
   @Matches(/^(nats|tls):\/\/[^\s,]+(,(nats|tls):\/\/[^\s,]+)*$/, { message: '$property must be a nats:// URL' })
   SUTURE_NATS_URL?: string;
+
+  /** A file with the certificates to trust for NATS. With it, only TLS will do. */
+  @IsOptional()
+  @IsString()
+  SUTURE_NATS_CA?: string;
 
   /** Of the server that `suture up` starts. */
   @IsOptional()
@@ -70,6 +75,21 @@ export class Config {
   /** The address at which other services reach this replica of `forges`. */
   @IsString()
   SUTURE_MIRROR_HOST = '127.0.0.1';
+
+  /** With it, each sandboxed job is a Kubernetes Job in that namespace. */
+  @IsOptional()
+  @Matches(/^[a-z\d]([a-z\d-]*[a-z\d])?$/, { message: '$property must be the name of a namespace' })
+  SUTURE_SANDBOX_NAMESPACE?: string;
+
+  /** The address at which those Jobs' pods reach this process. */
+  @IsString()
+  SUTURE_SANDBOX_HOST = '127.0.0.1';
+
+  @Type(() => Number)
+  @Max(65_534)
+  @Min(0)
+  @IsInt()
+  SUTURE_SANDBOX_PORT = 7421;
 
   @IsOptional()
   @Matches(/^\S+$/, { message: '$property must not contain spaces' })
@@ -174,7 +194,11 @@ export class Config {
   }
 
   get busAddress(): BusAddress {
-    return { natsUrl: required('SUTURE_NATS_URL', this.SUTURE_NATS_URL), credentialsDir: this.credentialsDir };
+    return {
+      natsUrl: required('SUTURE_NATS_URL', this.SUTURE_NATS_URL),
+      caFile: this.SUTURE_NATS_CA,
+      credentialsDir: this.credentialsDir,
+    };
   }
 
   get busLayout(): Layout {

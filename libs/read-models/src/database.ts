@@ -3,6 +3,7 @@ import { MikroORM } from '@mikro-orm/postgresql';
 import { TABLES } from './entities.js';
 import { MIGRATIONS } from './migrations/list.js';
 import { QuerySpans } from './query-spans.js';
+import { needsUpkeep } from './upkeep.js';
 
 /** Connects on first use, so that a service can start before its database does. */
 export function openDatabase(url: string): MikroORM {
@@ -10,7 +11,8 @@ export function openDatabase(url: string): MikroORM {
     clientUrl: url,
     entities: TABLES,
     pool: { min: 0, max: 5 },
-    driverOptions: { connectionTimeoutMillis: 10_000 },
+    // MikroORM leaves out the URL's parameters, and with them `sslmode`.
+    driverOptions: { connectionString: url, connectionTimeoutMillis: 10_000 },
     ensureDatabase: false,
     // Rows are only read here, never tracked and flushed.
     disableIdentityMap: true,
@@ -18,5 +20,17 @@ export function openDatabase(url: string): MikroORM {
     loggerFactory: (options) => new QuerySpans(options),
     extensions: [Migrator],
     migrations: { migrationsList: MIGRATIONS, silent: true, snapshot: false, disableForeignKeys: false },
+  });
+}
+
+/** Replicas and `suture migrate` may start together, so they take turns. */
+export async function migrate(orm: MikroORM): Promise<void> {
+  // The embedded Postgres has one session, which would wait for itself, and one user.
+  if (await needsUpkeep(orm)) return void (await orm.migrator.up());
+  await orm.em.getConnection().transactional(async (holder) => {
+    await orm.em
+      .getConnection()
+      .execute("select pg_advisory_xact_lock(hashtext('suture migrations'))", [], 'all', holder);
+    await orm.migrator.up();
   });
 }

@@ -1,4 +1,4 @@
-export { openDatabase } from './database.js';
+export { migrate, openDatabase } from './database.js';
 export type { AttemptRow, EventRow, FixRow, MemoryRow, ParkedMessageRow, RepositoryRow, RunRow } from './entities.js';
 export { type Checkpoint, project, resume } from './project.js';
 export * as queries from './queries.js';

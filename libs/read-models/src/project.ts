@@ -3,6 +3,7 @@ import type { Blobs } from '#domain';
 import { present } from '#events';
 import type { Batch } from '#log';
 import { auditProjection } from './audit/projection.js';
+import { migrate } from './database.js';
 import { CheckpointTable, TABLES } from './entities.js';
 import { FindingWrites } from './finding-writes.js';
 import { actionProjections } from './projections/actions.js';
@@ -71,7 +72,7 @@ export interface Checkpoint {
 
 /** Migrates, and says where to go on from. Tables built from another log are emptied. */
 export async function resume(orm: MikroORM, logId: string): Promise<Checkpoint> {
-  await orm.migrator.up();
+  await migrate(orm);
   return orm.em.fork().transactional(async (em) => {
     const checkpoint = await em.findOne(CheckpointTable, { id: logId });
     if (checkpoint) return checkpoint;

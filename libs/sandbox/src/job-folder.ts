@@ -65,6 +65,13 @@ async function remove(root: string): Promise<void> {
   }
 }
 
+/** Whether a job's result may hold this path. */
+export function isReturnable(path: string): boolean {
+  const isOrdinary = (name: string): boolean =>
+    !['', '.', '..'].includes(name) && !NEVER_RETURNED.test(name.replaceAll(/\p{Cf}/gu, ''));
+  return path.split('/').every(isOrdinary);
+}
+
 /** Call it once the job's processes are gone: nothing may swap a file for a link meanwhile. */
 export async function changedFiles(tree: string, before: Job['files'], limits: Limits): Promise<Map<string, string>> {
   const changed = new Map<string, string>();
@@ -73,7 +80,7 @@ export async function changedFiles(tree: string, before: Job['files'], limits: L
   let filesLeft = limits.addedFiles;
   for (const folder of folders) {
     for await (const entry of await opendir(join(tree, folder))) {
-      if (NEVER_RETURNED.test(entry.name.replaceAll(/\p{Cf}/gu, ''))) continue;
+      if (!isReturnable(entry.name)) continue;
       const path = posix.join(folder, entry.name);
       const old = before.get(path);
       if (old === undefined && --filesLeft < 0) throw new LimitExceeded('addedFiles', limits);

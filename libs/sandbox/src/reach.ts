@@ -36,6 +36,6 @@ function realPaths(paths: readonly string[]): string[] {
   return [...new Set(paths.filter(existsSync).map((path) => realpathSync(path)))];
 }
 
-function contains(folder: string, path: string): boolean {
+export function contains(folder: string, path: string): boolean {
   return relative(folder, path).split('/')[0] !== '..';
 }

@@ -1,29 +1,22 @@
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, resolve } from 'node:path';
 import { inChildSpan } from '#telemetry';
+import type { KubernetesOptions } from './kubernetes/runner.js';
 import { bubblewrap } from './linux/bubblewrap.js';
 import { findPrograms, installPrograms } from './linux/programs.js';
+import { NoSandbox } from './no-sandbox.js';
 import { type Confinement, runJob } from './run-job.js';
-import type { Job, Runner } from './runner.js';
+import type { Job, Ran, Runner } from './runner.js';
 import { seatbelt } from './seatbelt.js';
 
 const TRIAL_MS = 30_000;
-const WHAT_TO_INSTALL =
-  'On Linux, install bubblewrap 0.8 or later and socat (`apt install bubblewrap socat`), ' +
-  'or put micromamba on PATH and start Suture again. Unprivileged user namespaces must be allowed.';
-
-export class NoSandbox extends Error {
-  override readonly name = 'NoSandbox';
-
-  constructor(cause: string) {
-    super(`There is no sandbox: ${cause}. ${WHAT_TO_INSTALL}`);
-  }
-}
 
 export interface SandboxOptions {
   toolsDir: string;
   /** Folders that stay closed even within a readable one, such as Suture's data. */
   hidden?: readonly string[];
+  /** Run each job as a Kubernetes Job, and not on this machine. */
+  kubernetes?: KubernetesOptions;
 }
 
 type Confine = (job: Job) => Confinement;
@@ -31,15 +24,18 @@ type Confine = (job: Job) => Confinement;
 /** Runs jobs confined to their tree, their cache and their registries. */
 export function sandboxRunner(options: SandboxOptions): Runner {
   let tried: Promise<Confine> | undefined;
+  async function confined(job: Job): Promise<Ran> {
+    if (options.kubernetes) return (await import('./kubernetes/runner.js')).runInPod(job, options.kubernetes);
+    tried ??= workingSandbox(options).catch((error: unknown) => {
+      tried = undefined;
+      throw error;
+    });
+    return runJob(job, (await tried)(job));
+  }
   return {
-    async run(job) {
-      tried ??= workingSandbox(options).catch((error: unknown) => {
-        tried = undefined;
-        throw error;
-      });
-      const confine = await tried;
+    run(job) {
       const program = basename(job.command[0] ?? '');
-      return inChildSpan(`sandbox ${program}`, { 'process.executable.name': program }, () => runJob(job, confine(job)));
+      return inChildSpan(`sandbox ${program}`, { 'process.executable.name': program }, () => confined(job));
     },
   };
 }

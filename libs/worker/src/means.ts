@@ -35,5 +35,10 @@ export function registriesOf(service: string, config: Config, generation: number
 }
 
 export function runnerOf(config: Config): Runner {
-  return sandboxRunner({ toolsDir: TOOLS_DIR, hidden: [config.SUTURE_DATA, config.credentialsDir] });
+  const { SUTURE_SANDBOX_NAMESPACE: namespace, SUTURE_SANDBOX_HOST: host, SUTURE_SANDBOX_PORT: port } = config;
+  return sandboxRunner({
+    toolsDir: TOOLS_DIR,
+    hidden: [config.SUTURE_DATA, config.credentialsDir],
+    kubernetes: namespace === undefined ? undefined : { namespace, host, port, dataDir: config.cacheDir() },
+  });
 }

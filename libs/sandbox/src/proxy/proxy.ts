@@ -11,7 +11,7 @@ import { admittingHost } from './admit.js';
 import { authority } from './authority.js';
 import { forward } from './forward.js';
 import { withoutAlias } from './loopback-alias.js';
-import { CA_VARIABLES, proxyVariables } from './variables.js';
+import { proxyVariables } from './variables.js';
 
 const MAX_CONNECTIONS = 512;
 const MAX_FAILURES = 20;
@@ -108,10 +108,7 @@ export async function startProxy({ hosts, others, dir, relay }: ProxyOptions): P
   await once(server.listen(relay ? { path: relay.socket } : { host: '127.0.0.1', port: 0 }), 'listening');
   const url = `http://${login ? `${login}@` : ''}127.0.0.1:${relay?.port ?? (server.address() as AddressInfo).port}`;
   return {
-    env: {
-      ...proxyVariables(url),
-      ...(ca && Object.fromEntries(CA_VARIABLES.map((name) => [name, certificate]))),
-    },
+    env: proxyVariables(url, ca && certificate),
     failures,
     close() {
       server.close();

@@ -1,0 +1,4 @@
+# A Deployment for each service.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources: [services.generated.yaml]

@@ -1,0 +1,19 @@
+# One NATS server, and a PostgreSQL server in the cluster.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources: [postgres.yaml]
+replicas: [{ name: nats, count: 1 }]
+configMapGenerator:
+  - name: nats
+    namespace: suture
+    behavior: merge
+    literals: ['cluster.conf=# One server.']
+  - name: suture
+    namespace: suture
+    behavior: merge
+    literals:
+      - SUTURE_NATS_URL=tls://nats-0.nats:4222
+      - SUTURE_NATS_REPLICAS=1
+  - name: postgres
+    namespace: suture
+    literals: ["pg_hba.conf=local all all trust\nhostssl all all all scram-sha-256\n"]
