@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { withLeavingPackages } from '#testing';
-import { describeInBrowser, expectAccessible, newPage, visit } from '../fixtures/browser.js';
+import { button, describeInBrowser, expectAccessible, newPage, visit } from '../fixtures/browser.js';
 import { connected, tested } from '../fixtures/fixes.js';
 
 const HOSTILE = '<img src=x onerror=alert(1)>';
@@ -10,7 +10,6 @@ const PANELS = {
   Memories: 'No agent was given',
   Events: 'VerdictReached',
 };
-const button = (within, name) => within.getByRole('button', { name, exact: true });
 const link = (page, name) => page.getByRole('link', { name }).first();
 
 export function describeConsoleFixing(getWorld) {

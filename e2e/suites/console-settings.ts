@@ -1,25 +1,11 @@
-import { describeInBrowser, expectAccessible, visit } from '../fixtures/browser.js';
+import { readFileSync } from 'node:fs';
+import { button, describeInBrowser, expectAccessible, visit } from '../fixtures/browser.js';
 
-const TABS = [
-  'Defaults',
-  'Connections',
-  'Pull requests',
-  'Policy',
-  'Workflows',
-  'People',
-  'Tokens',
-  'Notifications',
-  'Audit trail',
-  'Health',
-];
+/** Read from the router, so that a new page is checked too. Those with an id are checked where they have something to show. */
+const PATHS = readFileSync('services/console/src/shell/routes.tsx', 'utf8').match(/(?<=path: ')[^:']+(?=',\s+lazy)/g);
 const TEST = `mutation ($input: TestConnectionInput!) { testConnection(input: $input) {
   ... on ConnectionTest { checks { status summary } } ... on Refusal { code } } }`;
 
-const button = (within, name) => within.getByRole('button', { name, exact: true });
-const tab = async (page, name) => {
-  await page.getByRole('navigation', { name: 'Settings' }).getByRole('link', { name }).click();
-  await page.locator('[aria-current=page]', { hasText: name }).waitFor();
-};
 
 export function describeConsoleSettings(getWorld) {
   describeInBrowser("the console's settings, memories and home", () => {
@@ -47,7 +33,7 @@ export function describeConsoleSettings(getWorld) {
       await expectAccessible(page);
 
       await page.getByRole('link', { name: 'Home' }).click();
-      await page.getByText('Merge rate').waitFor();
+      await page.getByText('Rollback rate').waitFor();
       await expectAccessible(page);
     });
 
@@ -109,16 +95,16 @@ export function describeConsoleSettings(getWorld) {
         expect(await button(page, name).isDisabled()).toBe(true);
         expect(await button(page, name).getAttribute('aria-description')).toBe(denial);
       }
-      await expectAccessible(page);
-      for (const name of TABS) {
-        await tab(page, name);
+      expect(PATHS.length).toBeGreaterThan(18);
+      for (const path of PATHS) {
+        await page.goto(`/${path}`);
         await expectAccessible(page);
-        expect(await page.getByText(/could not be loaded|cannot see this/).count()).toBe(0);
+        expect(await page.getByText(/could not be loaded|cannot see this|no such page/).count()).toBe(0);
       }
-      await tab(page, 'Policy');
+      await page.goto('/settings/policy');
       await page.getByText(denial).waitFor();
       expect(await page.getByRole('switch', { name: 'Require a ticket' }).isDisabled()).toBe(true);
-    });
+    }, 180_000);
   });
 
   describe('the health of an install', () => {

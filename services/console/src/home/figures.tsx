@@ -14,7 +14,7 @@ export function Figures({ from }: { readonly from: string }): ReactNode {
   const read = useRead(
     FixStatisticsDocument,
     { from },
-    { on: ['FINDING', 'FIX_REQUEST'], keepPrevious: true, costly: true },
+    { on: ['FINDING', 'FIX_REQUEST', 'WINDOW'], keepPrevious: true, costly: true },
   );
   return (
     <Section title="Fixing">
@@ -29,6 +29,9 @@ export function Figures({ from }: { readonly from: string }): ReactNode {
             mergedCount,
             declinedCount,
             mergeRate,
+            watchedCount,
+            rolledBackCount,
+            rollbackRate,
           },
         }) => (
           <div className={classes['tiles']}>
@@ -46,6 +49,11 @@ export function Figures({ from }: { readonly from: string }): ReactNode {
               {mergeRate === null
                 ? 'No pull request was merged or declined'
                 : `${mergedCount} merged, ${declinedCount} declined`}
+            </Figure>
+            <Figure label="Rollback rate" value={percent(rollbackRate)}>
+              {rollbackRate === null
+                ? 'No fix was watched in a recovery window'
+                : `${rolledBackCount} of ${count(watchedCount, 'watched fix', 'watched fixes')} rolled back`}
             </Figure>
             <Spend />
           </div>

@@ -88,6 +88,9 @@ export type FixStatisticsQuery = {
     mergedCount: number;
     declinedCount: number;
     mergeRate: number | null;
+    watchedCount: number;
+    rolledBackCount: number;
+    rollbackRate: number | null;
   };
 };
 
@@ -233,6 +236,9 @@ export const FixStatisticsDocument = new TypedDocumentString(`
     mergedCount
     declinedCount
     mergeRate
+    watchedCount
+    rolledBackCount
+    rollbackRate
   }
 }
     `) as unknown as TypedDocumentString<FixStatisticsQuery, FixStatisticsQueryVariables>;
