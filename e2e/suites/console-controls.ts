@@ -75,7 +75,11 @@ export function describeConsoleControls(getWorld) {
       }
       await remove(card('Snyk'), 'Disconnect');
       const { url: Site, token: Token, email: Email, project: Project } = jira.account;
-      await submit(button(page, 'Connect a tracker'), { Name: 'desk', Site, Project, Email, Token }, 'Test and connect');
+      await submit(
+        button(page, 'Connect a tracker'),
+        { Name: 'desk', Site, Project, Email, Token },
+        'Test and connect',
+      );
       await button(row(page, 'Trackers', 'desk'), 'Test').click();
       await page.getByText('desk accepts its token.').waitFor();
       await remove(row(page, 'Trackers', 'desk'), 'Disconnect');
@@ -126,7 +130,11 @@ export function describeConsoleControls(getWorld) {
         await fill(page, { 'Require a ticket': requireTicket, Critical: String(critical) });
         await button(page, 'Save').click();
         await page.getByText('Not saved yet').waitFor({ state: 'detached' });
-        expect(await saved()).toEqual({ paused: requireTicket, requireTicket, dueDays: { ...before.dueDays, critical } });
+        expect(await saved()).toEqual({
+          paused: requireTicket,
+          requireTicket,
+          dueDays: { ...before.dueDays, critical },
+        });
       }
       await tab(page, 'Pull requests');
       await submit(button(page, 'Add a trigger'), { Text: 'mend' }, 'Save');

@@ -45,7 +45,7 @@ export function describeConsoleFixing(getWorld) {
       await page.getByText('Ready for review').waitFor();
       expect(await repository.locked(1, 'merge')).toBe('1.0.1');
       const diff = page.getByRole('group', { name: 'Diff' });
-      await diff.getByText(/^\+ +"version": "1.0.1"/).waitFor();
+      await diff.getByText(/^- +"leaving-0"/).waitFor();
       await page.getByText(/^−20,0\d\d$/).waitFor();
       await expectAccessible(page);
       await diff.evaluate((scroller) => scroller.scrollTo(0, scroller.scrollHeight));

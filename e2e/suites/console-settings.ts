@@ -6,7 +6,6 @@ const PATHS = readFileSync('services/console/src/shell/routes.tsx', 'utf8').matc
 const TEST = `mutation ($input: TestConnectionInput!) { testConnection(input: $input) {
   ... on ConnectionTest { checks { status summary } } ... on Refusal { code } } }`;
 
-
 export function describeConsoleSettings(getWorld) {
   describeInBrowser("the console's settings, memories and home", () => {
     it('adds a repository, changes a setting of it, and shows it on Home', async () => {

@@ -11,6 +11,7 @@ import { IdentityProvider } from './sign-in/identity-provider.js';
 const SECTIONS = [
   'approvals',
   'batches',
+  'cases',
   'findings',
   'inventory',
   'memories',

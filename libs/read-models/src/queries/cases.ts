@@ -1,13 +1,17 @@
+import { raw } from '@mikro-orm/postgresql';
 import type { Band } from '#domain';
 import type { Page, PageRequest } from '../paging.js';
 import type { Reader } from '../queries.js';
 import { type CaseRow, CaseTable, type ClassRecordRow, ClassRecordTable } from '../tables/cases.js';
 import { inScope, newestFirst, type OneOf, whereOf } from './fix-requests.js';
 
-export interface CaseFilter
-  extends Pick<OneOf<CaseRow>, 'id' | 'repositoryId' | 'remediationId' | 'source' | 'band' | 'setbackKind'> {
+export interface CaseFilter extends Pick<
+  OneOf<CaseRow>,
+  'id' | 'repositoryId' | 'remediationId' | 'source' | 'band' | 'setbackKind'
+> {
   readonly environment?: string | null;
   readonly service?: string | null;
+  readonly search?: string | null;
   /** Both bound the time of opening. */
   readonly since?: Date | null;
   readonly before?: Date | null;
@@ -54,10 +58,16 @@ export async function repositoryOfService({ em, scope }: Reader, service: string
   return another ? undefined : only?.id;
 }
 
-function conditionsOf(scope: Reader['scope'], { environment, service, since, before, ...rest }: CaseFilter): object[] {
+function conditionsOf(
+  scope: Reader['scope'],
+  { environment, service, search, since, before, ...rest }: CaseFilter,
+): object[] {
   return [
     inScope(scope),
     whereOf({ ...rest, environment: environment?.toLowerCase(), service: service?.toLowerCase() }),
+    ...(search?.match(/\S+/g) ?? []).map((word) => ({
+      [raw(`strpos(lower(state ->> 'title'), lower(?))`, [word])]: { $gt: 0 },
+    })),
     since ? { openedAt: { $gte: since } } : {},
     before ? { openedAt: { $lt: before } } : {},
   ];

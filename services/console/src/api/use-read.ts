@@ -22,13 +22,16 @@ export function useRead<Result, Variables>(
     enabled,
     keepPrevious,
     costly,
+    version,
   }: ReadOptions & {
     /** For a read of the whole backlog. It follows a change after some seconds, and so once for a burst of them. */
     readonly costly?: boolean;
+    /** For what is large, and changes only with this. An answer for another version is never shown. */
+    readonly version?: string | null;
   },
 ): Read<Result> {
   return useQuery({
-    queryKey: [operation.toString(), variables],
+    queryKey: [operation.toString(), variables, version],
     queryFn: ({ signal }) => request(operation, variables, signal),
     meta: { on, costly },
     refetchInterval: ({ state }) => Boolean(costly && state.isInvalidated) && COSTLY_AFTER_MS,

@@ -3,11 +3,12 @@ import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
 import { usePages } from '../api/use-pages.js';
 import { useRead } from '../api/use-read.js';
+import { OpenCaseButton } from '../cases/open-case.js';
 import { Capped } from '../ui/capped.js';
 import { Outside, To } from '../ui/links.js';
 import { NoSuch } from '../ui/no-such.js';
 import { Facts, Page, Section, WithAside } from '../ui/page.js';
-import { Loaded } from '../ui/states.js';
+import { Loaded, Notice } from '../ui/states.js';
 import { SeverityLabel } from '../ui/status.js';
 import { PagedTable } from '../ui/table.js';
 import { Time } from '../ui/time.js';
@@ -17,7 +18,12 @@ import { SEVERITY, STANDING, TITLE } from './finding-columns.js';
 import { FixNowButton } from './fix-now.js';
 import { Due, Exploited, Path, percent, Standing } from './labels.js';
 import { type Finding, NextStep, obstacleToFix } from './next-step.js';
-import { FindingDocument, FindingsDocument, RemediationsDocument } from './operations.generated.js';
+import {
+  FindingDocument,
+  FindingsDocument,
+  RemediationCaseDocument,
+  RemediationsDocument,
+} from './operations.generated.js';
 import { TicketButton } from './ticket.js';
 
 const PARENT = { label: 'Findings', to: '/findings' };
@@ -38,6 +44,8 @@ function FindingPage({ finding }: { readonly finding: Finding }): ReactNode {
   const filter = { remediationIds: [finding.remediationId] };
   const remediation = useRead(RemediationsDocument, { filter, first: 1 }, { on: ['FINDING', 'FIX_REQUEST'] }).data?.page
     .nodes[0];
+  const latestCase = useRead(RemediationCaseDocument, { remediationId: finding.remediationId }, { on: ['CASE'] }).data
+    ?.cases.nodes[0];
   const siblings = usePages(FindingsDocument, { filter }, { on: ['FINDING'], size: 10 });
   return (
     <Page
@@ -59,6 +67,14 @@ function FindingPage({ finding }: { readonly finding: Finding }): ReactNode {
           ) : (
             <DismissButton ids={[id]} obstacle={status === 'CLOSED' && 'It is closed.'} />
           )}
+          <OpenCaseButton
+            findingId={id}
+            obstacle={
+              status === 'OPEN'
+                ? latestCase?.endedAt === null && 'It has an open case.'
+                : `It is ${status.toLowerCase()}.`
+            }
+          />
           <FixNowButton
             variant="filled"
             id={id}
@@ -70,6 +86,11 @@ function FindingPage({ finding }: { readonly finding: Finding }): ReactNode {
     >
       <WithAside aside={<Details of={finding} />}>
         <NextStep finding={finding} request={remediation?.fixRequest} />
+        {latestCase && (
+          <Notice action={<To to={`/cases/${latestCase.id}`}>See the case</To>}>
+            It has a case: {words(latestCase.band).toLowerCase()}.
+          </Notice>
+        )}
         {guidance && (
           <Section title="Guidance">
             <Text style={{ whiteSpace: 'pre-wrap' }}>{guidance}</Text>

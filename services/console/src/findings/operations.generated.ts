@@ -5,6 +5,27 @@ import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+/** Where a case is shown. Each is in exactly one. */
+export type CaseBand =
+  /** It ended with no such window. */
+  | 'CLOSED'
+  /** `hold` says why. */
+  | 'HELD_BY_POLICY'
+  /** It is being scoped or built. */
+  | 'IN_PROGRESS'
+  /** A step was refused or failed. `setback` says which. */
+  | 'NEEDS_ATTENTION'
+  /** A watched window passed. */
+  | 'RESOLVED'
+  /** It has a pull request, and some of the five checks have not passed. */
+  | 'UNVERIFIED'
+  /** Its pull request has five passes, and waits for a decision. */
+  | 'VERIFIED'
+  /** A person is to scope it, build it or release its held fix, unless a switch does so first. */
+  | 'WAITING_FOR_YOU'
+  /** Its recovery window is open. */
+  | 'WATCHING';
+
 /** How a finding went. */
 export type Closing =
   /** Its file is gone. */
@@ -458,6 +479,12 @@ export type UnlinkTicketsMutationVariables = Exact<{
 }>;
 
 export type UnlinkTicketsMutation = { result: { code: string; message: string } | { pending: boolean } };
+
+export type RemediationCaseQueryVariables = Exact<{
+  remediationId: string;
+}>;
+
+export type RemediationCaseQuery = { cases: { nodes: Array<{ id: string; band: CaseBand; endedAt: string | null }> } };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -916,3 +943,14 @@ export const UnlinkTicketsDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<UnlinkTicketsMutation, UnlinkTicketsMutationVariables>;
+export const RemediationCaseDocument = new TypedDocumentString(`
+    query RemediationCase($remediationId: ID!) {
+  cases(first: 1, filter: {remediationId: $remediationId}) {
+    nodes {
+      id
+      band
+      endedAt
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<RemediationCaseQuery, RemediationCaseQueryVariables>;

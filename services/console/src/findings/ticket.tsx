@@ -33,10 +33,12 @@ export function TicketButton(chosen: Chosen): ReactNode {
 function TicketDialog({ ids, onDone, close }: Chosen & { readonly close: () => void }): ReactNode {
   const [way, setWay] = useState<Way>('Create');
   const [key, setKey] = useState('');
-  const [tracker, setTracker] = useState<string>();
+  const [picked, setTracker] = useState<string>();
   // A second press after a lost answer must make no second ticket.
   const [attempt] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join('-'));
   const trackers = useRead(TrackerChoicesDocument, {}, { on: ['TRACKER'] });
+  // It is named even when it is the default: the server never takes the repository's own issues unasked.
+  const tracker = picked ?? trackers.data?.trackers.find(({ isDefault }) => isDefault)?.id;
   const options = {
     inline: true,
     onDone({ pending, ticket }: { pending: boolean; ticket?: { key: string } | null }): void {
@@ -61,7 +63,14 @@ function TicketDialog({ ids, onDone, close }: Chosen & { readonly close: () => v
     else actions.Unlink.run({ ids });
   };
   return (
-    <Dialog title="Ticket" confirm={`${way} ticket`} action={actions[way]} onConfirm={confirm} onClose={close}>
+    <Dialog
+      title="Ticket"
+      confirm={`${way} ticket`}
+      obstacle={way !== 'Unlink' && !trackers.data && 'The trackers have not been read yet.'}
+      action={actions[way]}
+      onConfirm={confirm}
+      onClose={close}
+    >
       <SegmentedControl
         aria-label="What to do"
         data={Object.keys(WAYS)}
@@ -80,7 +89,7 @@ function TicketDialog({ ids, onDone, close }: Chosen & { readonly close: () => v
                 value: id,
                 label: kind === 'FORGE' ? "The repository's own issues" : `${id} (${project})`,
               }))}
-              value={tracker ?? all.find(({ isDefault }) => isDefault)?.id}
+              value={tracker}
               onChange={({ target }) => setTracker(target.value)}
             />
           )}

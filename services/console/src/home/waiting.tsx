@@ -18,40 +18,55 @@ const QUEUES = [
   { of: 'open', label: 'Pull requests to merge', to: '/pull-requests?stage=open', color: 'busy' },
 ] as const;
 
+/** They take a row only while something is in one of them. */
+const CASE_QUEUES = [
+  { of: 'verified', label: 'Cases to decide', to: '/cases?band=verified', color: 'waiting' },
+  { of: 'attention', label: 'Cases that need attention', to: '/cases?band=needs_attention', color: 'bad' },
+  { of: 'recurrences', label: 'Recurrences to decide', to: '/cases/recurrences?status=waiting', color: 'bad' },
+  { of: 'unbuilt', label: 'Cases to build', to: '/cases?band=waiting_for_you', color: 'waiting' },
+  { of: 'lessons', label: 'Lessons to review', to: '/cases/lessons?status=waiting', color: 'waiting' },
+] as const;
+
 export function Waiting(): ReactNode {
-  const read = useRead(WaitingDocument, {}, { on: ['APPROVAL', 'FEED', 'FINDING', 'FIX_REQUEST'] });
+  const read = useRead(
+    WaitingDocument,
+    {},
+    { on: ['APPROVAL', 'CASE', 'FEED', 'FINDING', 'FIX_REQUEST', 'LESSON', 'RECURRENCE'] },
+  );
   return (
     <Section title="Waiting for you">
       <Loaded read={read} rows={2}>
         {(queues) => (
-          <div className={classes['tiles']}>
-            {QUEUES.map(({ of, label, to, color }) => {
-              const { nodes, pageInfo } = queues[of];
-              // Without the catalog, none is not the same as zero.
-              const isUnknown =
-                of === 'exploited' &&
-                nodes.length === 0 &&
-                !queues.feeds.some(({ name, refreshedAt }) => name === 'KEV' && refreshedAt);
-              return (
-                <Link key={of} to={to} className={classes['tile']}>
-                  <span
-                    className={classes['figure']}
-                    style={{ color: `var(--${nodes.length > 0 ? color : 'neutral'})` }}
-                  >
-                    {isUnknown ? '–' : nodes.length}
-                    {pageInfo.hasNextPage && '+'}
-                  </span>
-                  <Text span size="sm">
-                    {label}
-                  </Text>
-                  {isUnknown && (
-                    <Text span size="xs" c="var(--warning)">
-                      Not checked: no KEV feed
+          <div className={classes['tiles']} data-fives>
+            {[...QUEUES, ...(CASE_QUEUES.some(({ of }) => queues[of].nodes.length > 0) ? CASE_QUEUES : [])].map(
+              ({ of, label, to, color }) => {
+                const { nodes, pageInfo } = queues[of];
+                // Without the catalog, none is not the same as zero.
+                const isUnknown =
+                  of === 'exploited' &&
+                  nodes.length === 0 &&
+                  !queues.feeds.some(({ name, refreshedAt }) => name === 'KEV' && refreshedAt);
+                return (
+                  <Link key={of} to={to} className={classes['tile']}>
+                    <span
+                      className={classes['figure']}
+                      style={{ color: `var(--${nodes.length > 0 ? color : 'neutral'})` }}
+                    >
+                      {isUnknown ? '–' : nodes.length}
+                      {pageInfo.hasNextPage && '+'}
+                    </span>
+                    <Text span size="sm">
+                      {label}
                     </Text>
-                  )}
-                </Link>
-              );
-            })}
+                    {isUnknown && (
+                      <Text span size="xs" c="var(--warning)">
+                        Not checked: no KEV feed
+                      </Text>
+                    )}
+                  </Link>
+                );
+              },
+            )}
           </div>
         )}
       </Loaded>

@@ -1,11 +1,10 @@
-import { TextInput } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { Download, ScrollText } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { usePages } from '../api/use-pages.js';
 import { Verbatim } from '../ui/disclosure.js';
 import { downloadPieces } from '../ui/download.js';
-import { FilterRow } from '../ui/filters.js';
+import { DayFilter, FilterRow } from '../ui/filters.js';
 import { ActionButton } from '../ui/guarded.js';
 import { To } from '../ui/links.js';
 import { Named } from '../ui/named.js';
@@ -26,7 +25,7 @@ import {
 const TEXTS = { actor: { 'aria-label': 'By whom', placeholder: 'By whom: the whole name', maw: { xs: 280 } } };
 
 export function Component(): ReactNode {
-  const [address, change] = useAddress();
+  const [address] = useAddress();
   const since = address.get('since');
   const filter = {
     actor: address.get('actor'),
@@ -53,15 +52,7 @@ export function Component(): ReactNode {
         ))}
       >
         <FilterRow label="Audit trail" texts={TEXTS}>
-          <TextInput
-            type="date"
-            aria-label="Since"
-            leftSection="Since"
-            leftSectionWidth={56}
-            leftSectionProps={{ style: { fontSize: 13 } }}
-            defaultValue={since ?? ''}
-            onChange={({ target }) => change({ since: target.value })}
-          />
+          <DayFilter name="since" />
         </FilterRow>
         <Problem error={saving.error} title="Nothing was exported" />
         <PagedTable

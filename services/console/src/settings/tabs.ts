@@ -8,6 +8,8 @@ export const SETTINGS_TABS = [
   },
   { label: 'Pull requests', to: '/settings/pull-requests', keywords: 'template footer history comment triggers' },
   { label: 'Policy', to: '/settings/policy', keywords: 'holds tickets due days budget' },
+  { label: 'Cases', to: '/settings/cases', keywords: 'policy floor classes levels auto-remediation switch narrow' },
+  { label: 'Probes', to: '/settings/probes', keywords: 'prometheus http recovery window' },
   { label: 'Workflows', to: '/settings/workflows', keywords: 'schedule automation' },
   { label: 'People', to: '/settings/people', keywords: 'members teams groups' },
   { label: 'Tokens', to: '/settings/tokens', keywords: 'api' },

@@ -5,11 +5,33 @@ import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
-export type PaletteFindingsQueryVariables = Exact<{
+/** Where a case is shown. Each is in exactly one. */
+export type CaseBand =
+  /** It ended with no such window. */
+  | 'CLOSED'
+  /** `hold` says why. */
+  | 'HELD_BY_POLICY'
+  /** It is being scoped or built. */
+  | 'IN_PROGRESS'
+  /** A step was refused or failed. `setback` says which. */
+  | 'NEEDS_ATTENTION'
+  /** A watched window passed. */
+  | 'RESOLVED'
+  /** It has a pull request, and some of the five checks have not passed. */
+  | 'UNVERIFIED'
+  /** Its pull request has five passes, and waits for a decision. */
+  | 'VERIFIED'
+  /** A person is to scope it, build it or release its held fix, unless a switch does so first. */
+  | 'WAITING_FOR_YOU'
+  /** Its recovery window is open. */
+  | 'WATCHING';
+
+export type PaletteSearchQueryVariables = Exact<{
   search: string;
 }>;
 
-export type PaletteFindingsQuery = {
+export type PaletteSearchQuery = {
+  cases: { nodes: Array<{ id: string; title: string; band: CaseBand }> };
   findings: { nodes: Array<{ id: string; title: string; rule: string; repository: { name: string } }> };
 };
 
@@ -36,8 +58,15 @@ export class TypedDocumentString<TResult, TVariables>
   }
 }
 
-export const PaletteFindingsDocument = new TypedDocumentString(`
-    query PaletteFindings($search: String!) {
+export const PaletteSearchDocument = new TypedDocumentString(`
+    query PaletteSearch($search: String!) {
+  cases(filter: {search: $search}, first: 5) {
+    nodes {
+      id
+      title
+      band
+    }
+  }
   findings(filter: {search: $search}, first: 5) {
     nodes {
       id
@@ -49,7 +78,7 @@ export const PaletteFindingsDocument = new TypedDocumentString(`
     }
   }
 }
-    `) as unknown as TypedDocumentString<PaletteFindingsQuery, PaletteFindingsQueryVariables>;
+    `) as unknown as TypedDocumentString<PaletteSearchQuery, PaletteSearchQueryVariables>;
 export const WaitingApprovalsDocument = new TypedDocumentString(`
     query WaitingApprovals {
   approvals(kind: HOLD, first: 99) {

@@ -3,6 +3,7 @@ import { useDebouncedValue } from '@mantine/hooks';
 import { Spotlight, type SpotlightActionData } from '@mantine/spotlight';
 import {
   Activity,
+  BriefcaseMedical,
   FolderGit2,
   Keyboard,
   LogOut,
@@ -15,8 +16,9 @@ import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { useRead } from '../api/use-read.js';
 import { useRepositoryNames } from '../ui/repository-select.js';
+import { words } from '../ui/words.js';
 import { signOut, THEMES } from './navigation.js';
-import { PaletteFindingsDocument } from './operations.generated.js';
+import { PaletteSearchDocument } from './operations.generated.js';
 import { PLACES } from './places.js';
 
 const ID = /^[0-9a-f]{20}$/;
@@ -27,7 +29,8 @@ export function Palette({ showKeys }: { readonly showKeys: () => void }): ReactN
   const [query, setQuery] = useState('');
   const text = query.trim();
   const [search] = useDebouncedValue(text, 150);
-  const found = useRead(PaletteFindingsDocument, { search }, { on: [], enabled: search.length > 1 });
+  const { data } = useRead(PaletteSearchDocument, { search }, { on: [], enabled: search.length > 1 });
+  const found = search === text ? data : undefined;
   const repositories = useRepositoryNames().data ?? [];
 
   const fits = (...names: (string | undefined)[]): boolean =>
@@ -46,7 +49,11 @@ export function Palette({ showKeys }: { readonly showKeys: () => void }): ReactN
         link(label, icon, to),
       ),
       ...(ID.test(text)
-        ? [link(`Run ${text}`, Activity, `/runs/${text}`), link(`Finding ${text}`, ShieldAlert, `/findings/${text}`)]
+        ? [
+            link(`Run ${text}`, Activity, `/runs/${text}`),
+            link(`Finding ${text}`, ShieldAlert, `/findings/${text}`),
+            link(`Case ${text}`, BriefcaseMedical, `/cases/${text}`),
+          ]
         : []),
     ],
     Commands: [
@@ -64,7 +71,10 @@ export function Palette({ showKeys }: { readonly showKeys: () => void }): ReactN
         ]
       : [],
     // Last, so that their late arrival moves nothing from under the Enter key.
-    Findings: (search === text ? (found.data?.findings.nodes ?? []) : []).map(({ id, title, rule, repository }) =>
+    Cases: (found?.cases.nodes ?? []).map(({ id, title, band }) =>
+      link(title, BriefcaseMedical, `/cases/${id}`, words(band)),
+    ),
+    Findings: (found?.findings.nodes ?? []).map(({ id, title, rule, repository }) =>
       link(title || rule, ShieldAlert, `/findings/${id}`, `${rule} · ${repository.name}`),
     ),
   };
@@ -82,7 +92,7 @@ export function Palette({ showKeys }: { readonly showKeys: () => void }): ReactN
       attributes={{ content: { 'aria-label': 'Command palette' } }}
       searchProps={{
         leftSection: <Search size={18} />,
-        placeholder: 'Go to a page, a repository or a finding',
+        placeholder: 'Go to a page, a repository, a case or a finding',
         'aria-label': 'Command',
       }}
     />

@@ -1,9 +1,9 @@
-import { Group, Select, type TextInputProps } from '@mantine/core';
+import { Group, Select, TextInput, type TextInputProps } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { RepositorySelect } from './repository-select.js';
 import { SearchField } from './search-field.js';
 import { useAddress } from './use-address.js';
-import { words } from './words.js';
+import { optionsOf, words } from './words.js';
 
 /** The values of an enum, by the parameter of the address that chooses among them. */
 type Choices = Readonly<Record<string, readonly string[]>>;
@@ -64,12 +64,29 @@ export function FilterRow({
           placeholder={`Any ${name}`}
           clearable
           flex={{ base: '1 1 10rem', xs: '0 1 11rem' }}
-          data={values.map((value) => ({ value, label: words(value) }))}
+          data={optionsOf(values)}
           value={chosen[name] ?? null}
           onChange={(value) => change({ [name]: value?.toLowerCase() })}
         />
       ))}
       {children}
     </Group>
+  );
+}
+
+/** A day, kept in the address under `name`. */
+export function DayFilter({ name }: { readonly name: string }): ReactNode {
+  const [address, change] = useAddress();
+  return (
+    <TextInput
+      type="date"
+      aria-label={words(name)}
+      flex={{ base: '1 1 10rem', xs: '0 1 auto' }}
+      leftSection={words(name)}
+      leftSectionWidth={48}
+      leftSectionProps={{ style: { fontSize: 13 } }}
+      defaultValue={address.get(name) ?? ''}
+      onChange={({ target }) => change({ [name]: target.value })}
+    />
   );
 }

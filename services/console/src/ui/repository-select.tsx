@@ -24,3 +24,7 @@ export function RepositorySelect(props: Omit<SelectProps, 'data'>): ReactNode {
     />
   );
 }
+
+export function RepositoryName({ id }: { readonly id: string }): ReactNode {
+  return useRepositoryNames().data?.find((repository) => repository.id === id)?.name;
+}

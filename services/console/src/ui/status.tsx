@@ -18,6 +18,7 @@ export type Tone = keyof typeof ICONS;
 /** The API's statuses, of any enum. Only a word that is listed here as good can look like success. */
 const STATUSES: Readonly<Record<Tone, readonly string[]>> = {
   good: [
+    'ACCEPTED',
     'ACTIVE',
     'APPROVED',
     'COMPLETED',
@@ -29,14 +30,24 @@ const STATUSES: Readonly<Record<Tone, readonly string[]>> = {
     'ON',
     'PASS',
     'PUBLISHED',
+    'RESOLVED',
     'SUGGESTED',
     'VERIFIED',
   ],
-  bad: ['COULD_NOT_FIX', 'FAIL', 'FAILED', 'FAILING', 'GONE', 'REFUTED'],
-  warning: ['EXPIRED', 'NO_AUTOMATIC_FIX', 'ORPHANED', 'PAUSED', 'REVERTED'],
-  unexamined: ['DID_NOT_RUN', 'NOT_SCANNED', 'PARTIAL', 'STALE', 'UNSCANNED'],
-  busy: ['RUNNING'],
-  waiting: ['AWAITING_APPROVAL', 'OPEN', 'PENDING', 'WAITING'],
+  bad: ['CONFIRMED', 'COULD_NOT_FIX', 'FAIL', 'FAILED', 'FAILING', 'GONE', 'NEEDS_ATTENTION', 'REFUTED', 'ROLLED_BACK'],
+  warning: ['EXPIRED', 'HELD_BY_POLICY', 'NO_AUTOMATIC_FIX', 'ORPHANED', 'PAUSED', 'REFUSED', 'REVERTED'],
+  unexamined: [
+    'DID_NOT_RUN',
+    'INCONCLUSIVE',
+    'NOT_SCANNED',
+    'PARTIAL',
+    'STALE',
+    'UNSCANNED',
+    'UNVERIFIED',
+    'UNWATCHED',
+  ],
+  busy: ['IN_PROGRESS', 'RUNNING'],
+  waiting: ['AWAITING_APPROVAL', 'OPEN', 'PENDING', 'WAITING', 'WAITING_FOR_YOU', 'WATCHING'],
   neutral: [],
 };
 
@@ -90,9 +101,22 @@ export function Badge({
   );
 }
 
+export function toneOf(status: string): Tone {
+  return (Object.keys(STATUSES) as Tone[]).find((each) => STATUSES[each].includes(status)) ?? 'neutral';
+}
+
+export function statusLabel(status: string): string {
+  return LABELS[status] ?? words(status);
+}
+
 export function Status({ of }: { readonly of: string }): ReactNode {
-  const tone = (Object.keys(STATUSES) as Tone[]).find((each) => STATUSES[each].includes(of));
-  return <Badge tone={tone}>{LABELS[of] ?? words(of)}</Badge>;
+  return <Badge tone={toneOf(of)}>{statusLabel(of)}</Badge>;
+}
+
+/** Whatever holds it has to say the status in words. */
+export function StatusIcon({ of }: { readonly of: string }): ReactNode {
+  const Icon = ICONS[toneOf(of)];
+  return <Icon size={15} color={toneColor(toneOf(of))} aria-hidden />;
 }
 
 export function SeverityLabel({ of }: { readonly of: Severity }): ReactNode {

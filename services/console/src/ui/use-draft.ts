@@ -40,3 +40,17 @@ export function useDraft<Values extends object>(saved: Values): Draft<Values> {
     field: (key) => ({ value: values[key], onChange: (value) => set({ [key]: value }) }),
   };
 }
+
+/** A field that was left blank is left out, so that the server's default applies. Other text is trimmed. */
+export function withoutBlanks<Values extends object>(values: Values): Partial<Values> {
+  const trimmed = Object.entries(values).map(([key, value]: [string, unknown]) => [
+    key,
+    typeof value === 'string' ? value.trim() : value,
+  ]);
+  return Object.fromEntries(trimmed.filter(([, value]) => value !== '')) as Partial<Values>;
+}
+
+/** A number's field holds text while it is empty, and for a number such as `0.050`. */
+export function numberIn(value: number | string): number | null {
+  return value === '' ? null : Number(value);
+}

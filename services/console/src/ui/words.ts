@@ -15,3 +15,8 @@ export function dollars(amount: number): string {
 export function actorName(actor: string): string {
   return actor.startsWith('service:') || actor === 'triggers' ? 'Suture' : actor.replace(/^(member|forge-user):/, '');
 }
+
+/** An enum's values as the options of a list. */
+export function optionsOf(values: readonly string[]): { value: string; label: string }[] {
+  return values.map((value) => ({ value, label: words(value) }));
+}

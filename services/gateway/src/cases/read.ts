@@ -1,4 +1,16 @@
-import { ArgsType, Field, Float, ID, InputType, Int, ObjectType, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
+import {
+  ArgsType,
+  Field,
+  Float,
+  ID,
+  InputType,
+  Int,
+  ObjectType,
+  Parent,
+  Query,
+  ResolveField,
+  Resolver,
+} from '@nestjs/graphql';
 import { Type } from 'class-transformer';
 import { ArrayMaxSize, IsDate, IsEnum, IsOptional, ValidateNested } from 'class-validator';
 import { CaseSourceEnum, IsId, Optional } from '#commands';
@@ -26,6 +38,7 @@ class CaseFilter {
   @Optional(ID, 'Only those for that remediation.') @IsId() remediationId?: string;
   @Optional(String, 'In any case of letters.') @IsLine() environment?: string;
   @Optional(String, 'In any case of letters.') @IsLine() service?: string;
+  @Optional(String, 'Only those whose title has each of its words, in any case of letters.') @IsLine() search?: string;
   @Optional(CaseSourceEnum, 'Only those opened from that.') @IsEnum(CaseSourceEnum) source?: CaseSource;
   @Optional([BandEnum], 'Left out, all, ended ones too.') @ArrayMaxSize(100) bands?: Band[];
   @Optional(SetbackKindEnum, 'Only refusals, or only failures.') @IsEnum(SetbackKindEnum) setbackKind?: string;
@@ -80,7 +93,10 @@ export class CaseResolver {
   }
 
   @Query(() => [CaseBandCount], { description: 'Every band, in the order in which they are shown.' })
-  async caseBands(@CurrentSession() session: Session, @ValidArgs(FilterArgs) args: FilterArgs): Promise<CaseBandCount[]> {
+  async caseBands(
+    @CurrentSession() session: Session,
+    @ValidArgs(FilterArgs) args: FilterArgs,
+  ): Promise<CaseBandCount[]> {
     const counts = await queries.caseCounts(session.reader(), chosenBy(args));
     return BANDS.map((band) => {
       const own = counts.filter((it) => it.band === band);
@@ -96,7 +112,10 @@ export class CaseResolver {
   }
 
   @ResolveField(() => Repository, { nullable: true })
-  async repository(@CurrentSession() session: Session, @Parent() { repositoryId }: Case): Promise<Repository | undefined> {
+  async repository(
+    @CurrentSession() session: Session,
+    @Parent() { repositoryId }: Case,
+  ): Promise<Repository | undefined> {
     return repositoryId ? session.batched(repositoriesById, repositoryId) : undefined;
   }
 

@@ -110,6 +110,7 @@ export function WorkflowDialog({
         />
         <Switch label="One for each remediation" description="Otherwise, one for each file." {...flag('separately')} />
         <MultiSelect
+          searchable
           aria-label="Channels to notify"
           placeholder="Channels to notify"
           data={choicesOf(channels)}

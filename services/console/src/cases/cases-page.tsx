@@ -1,0 +1,172 @@
+import { Stack, UnstyledButton } from '@mantine/core';
+import { BriefcaseMedical } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { usePages } from '../api/use-pages.js';
+import { useRead } from '../api/use-read.js';
+import { To } from '../ui/links.js';
+import { Page, Section } from '../ui/page.js';
+import { Empty, Loaded } from '../ui/states.js';
+import { SeverityLabel, toneColor, toneOf } from '../ui/status.js';
+import { type Column, PagedTable, RowLink } from '../ui/table.js';
+import { Time } from '../ui/time.js';
+import { useAddress } from '../ui/use-address.js';
+import { count, dollars, words } from '../ui/words.js';
+import { CaseFilters, useCaseFilter } from './case-filter.js';
+import classes from './cases.module.css';
+import { BANDS, CASE_TABS, CheckMarks } from './labels.js';
+import { OpenCaseButton } from './open-case.js';
+import {
+  CaseBandsDocument,
+  type CaseBandsQuery,
+  type CaseFilter,
+  type CaseRowFragment as Row,
+  CasesDocument,
+} from './operations.generated.js';
+
+type Band = CaseBandsQuery['caseBands'][number];
+
+/** How many of a band are shown beside other bands. */
+const GLIMPSE = 10;
+
+const COLUMNS: readonly Column<Row>[] = [
+  { title: 'Severity', cell: ({ severity }) => <SeverityLabel of={severity} /> },
+  {
+    title: 'Case',
+    main: true,
+    cell: (row) => (
+      <RowLink to={`/cases/${row.id}`} detail={<Detail of={row} />}>
+        {row.title}
+      </RowLink>
+    ),
+  },
+  { title: 'Checks', cell: ({ checks }) => <CheckMarks of={checks} /> },
+  { title: 'Cost', end: true, cell: ({ costUsd }) => dollars(costUsd) },
+  { title: 'Opened', end: true, cell: ({ openedAt }) => <Time at={openedAt} /> },
+];
+
+export function Component(): ReactNode {
+  const filter = useCaseFilter();
+  const read = useRead(CaseBandsDocument, { filter }, { on: ['CASE'], keepPrevious: true });
+  return (
+    <Page title="Cases" tabs={CASE_TABS} actions={<OpenCaseButton repositoryId={filter.repositoryId} />}>
+      <CaseFilters />
+      <Loaded read={read}>{({ caseBands }) => <Bands bands={caseBands} filter={filter} />}</Loaded>
+    </Page>
+  );
+}
+
+function Bands({ bands, filter }: { readonly bands: readonly Band[]; readonly filter: CaseFilter }): ReactNode {
+  const [address, change] = useAddress();
+  const chosen = bands.find(({ band }) => band === address.get('band')?.toUpperCase())?.band;
+  const shown = bands.filter(
+    (it) => it.count > 0 && (chosen ? it.band === chosen : it.band !== 'RESOLVED' && it.band !== 'CLOSED'),
+  );
+  return (
+    <Stack gap="lg">
+      <div className={classes['bands']} role="group" aria-label="Bands">
+        {bands.map(({ band, count: cases }) => (
+          <UnstyledButton
+            key={band}
+            className={classes['band']}
+            title={BANDS[band]}
+            aria-pressed={band === chosen}
+            onClick={() => change({ band: band === chosen ? null : band.toLowerCase() })}
+          >
+            <b style={{ color: toneColor(cases > 0 ? toneOf(band) : 'neutral') }}>{cases.toLocaleString('en')}</b>{' '}
+            {words(band)}
+          </UnstyledButton>
+        ))}
+      </div>
+      {shown.map((band) => (
+        <BandSection key={band.band} of={band} filter={filter} size={chosen ? undefined : GLIMPSE} />
+      ))}
+      {shown.length === 0 && (
+        <Empty
+          icon={BriefcaseMedical}
+          title={(chosen ?? Object.values(filter).some(Boolean)) ? 'No case matches' : 'No case is open'}
+        >
+          A case takes a fault to a proven fix, and watches it after the merge. Open one here or on a finding's page, or{' '}
+          <To to="/settings/cases">let findings open their own</To>.
+        </Empty>
+      )}
+    </Stack>
+  );
+}
+
+function BandSection({
+  of: { band, count: cases, costUsd, refusalCount, failureCount },
+  filter,
+  size,
+}: {
+  readonly of: Band;
+  readonly filter: CaseFilter;
+  readonly size?: number;
+}): ReactNode {
+  const own = { ...filter, bands: [band] };
+  return (
+    <Section title={words(band)} description={`${BANDS[band]} ${count(cases, 'case')}, ${dollars(costUsd)} spent.`}>
+      {band === 'NEEDS_ATTENTION' ? (
+        <>
+          {failureCount > 0 && (
+            <Cases
+              label="Failed"
+              title="Failed: something went wrong"
+              filter={{ ...own, setbackKind: 'FAILURE' }}
+              size={size}
+            />
+          )}
+          {refusalCount > 0 && (
+            <Cases
+              label="Refused"
+              title="Refused: a rule was at work"
+              filter={{ ...own, setbackKind: 'REFUSAL' }}
+              size={size}
+            />
+          )}
+        </>
+      ) : (
+        <Cases label={words(band)} filter={own} size={size} />
+      )}
+    </Section>
+  );
+}
+
+function Cases({
+  label,
+  title = 'Case',
+  filter,
+  size,
+}: {
+  readonly label: string;
+  /** That of the main column. */
+  readonly title?: string;
+  readonly filter: CaseFilter;
+  readonly size?: number;
+}): ReactNode {
+  const pages = usePages(CasesDocument, { filter }, { on: ['CASE'], size });
+  const columns = COLUMNS.map((column) => (column.main ? { ...column, title } : column));
+  return <PagedTable label={label} pages={pages} columns={columns} empty={null} />;
+}
+
+function Detail({ of: row }: { readonly of: Row }): ReactNode {
+  const { repository, pullRequest, source, service, environment, repeatCount, setback, hold } = row;
+  const place = [
+    `${repository?.name ?? 'No repository'}${pullRequest?.number ? ` #${pullRequest.number}` : ''}`,
+    words(source),
+    service,
+    environment,
+    repeatCount > 0 && count(repeatCount + 1, 'report'),
+  ];
+  return (
+    <>
+      {place.filter(Boolean).join(' · ')}
+      {setback ? (
+        <div>
+          {words(setback.step)} {setback.kind === 'REFUSAL' ? 'refused' : 'failed'}: {setback.message}
+        </div>
+      ) : (
+        hold && <div>Held: {words(hold.reason).toLowerCase()}</div>
+      )}
+    </>
+  );
+}
