@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { InvalidArgumentError, program } from 'commander';
+import { benchActions } from './actions.js';
 import { startAuditService } from './audit-service.js';
 import { benchBulkFix } from './bulk-fix.js';
 import { benchDiff } from './console.js';
@@ -30,6 +31,7 @@ const ON_THEIR_OWN: Readonly<Record<string, () => Promise<string>>> = {
   rebuild: () => benchRebuild({ ...options, scratch, keep }),
   flood: () => benchFlood(scratch, options.flood, options.runs),
   growth: () => benchGrowth({ ...options, scratch }, options.runs),
+  actions: () => benchActions(scratch),
   start: () => benchStart(scratch, options.runs),
 };
 const PARTS = [...ON_PROJECTS, ...Object.keys(ON_THEIR_OWN)];

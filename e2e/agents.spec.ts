@@ -5,6 +5,7 @@ import { CALCULATOR, outcomesOf } from './fixtures/code.js';
 import { startDatabase } from './fixtures/database.js';
 import { launch } from './fixtures/program.js';
 import { startWorld } from './fixtures/world.js';
+import { describeActions } from './suites/actions.js';
 import { describeBudget } from './suites/budget.js';
 import { describeTriggersWithModel } from './suites/comment-triggers.js';
 import { describeIncidents } from './suites/incidents.js';
@@ -316,6 +317,10 @@ describeBudget(
   () => model,
 );
 describeIncidents(
+  () => world,
+  () => model,
+);
+describeActions(
   () => world,
   () => model,
 );

@@ -17,7 +17,7 @@ it('masks a secret that comes in pieces, between colours and the other stream', 
   expect(shown([0, 'is QQQQ-\u001B[1mWW'], [1, 'warning\r\n'], [0, 'WW-QQQQ\0\n'])).toBe('warning\nis [removed]\n');
 });
 
-it('keeps the start and the end within the limit, and no part of a secret wherever the cut falls', () => {
+it('keeps the start and the end within the limit, and no part of a secret wherever the cut falls', async () => {
   const check = (shift, lines, end) => {
     const text = `first ${'.'.repeat(shift)}${`${SECRET} ${'.'.repeat(20)}${end}`.repeat(lines)}last`;
     const output = shown(...text.match(/[^]{1,9973}/g).map((chunk) => [0, chunk]));
@@ -25,7 +25,7 @@ it('keeps the start and the end within the limit, and no part of a secret wherev
     expect(output).toMatch(/^first [^QW]*left out[^QW]*last$/);
   };
   const lines = fc.constantFrom(2500, 7000, 12_000);
-  fc.assert(fc.property(fc.nat(40), lines, fc.constantFrom('\n', ' '), check), { seed: 10, numRuns: 15 });
+  await fc.assert(fc.property(fc.nat(40), lines, fc.constantFrom('\n', ' '), check), { seed: 10, numRuns: 15 });
 });
 
 it('knows secret variables by their names', () => {

@@ -165,7 +165,7 @@ describe('an action', () => {
     expect(it.state).toMatchObject({ status: 'failed', reason: expect.stringContaining('timeout of 300 s') });
   });
 
-  it('starts at most once, and only under an approval that holds, whatever happens in whatever order', () => {
+  it('starts at most once, and only under an approval that holds, whatever happens in whatever order', async () => {
     const STEPS = {
       grant: (it) => it.grant(),
       reject: (it) => it.decision.when({ type: 'Discard' }),
@@ -195,7 +195,7 @@ describe('an action', () => {
         told.push(...decided);
       }
     };
-    fc.assert(fc.property(fc.array(fc.constantFrom(...names), { minLength: 8, maxLength: 20 }), check), {
+    await fc.assert(fc.property(fc.array(fc.constantFrom(...names), { minLength: 8, maxLength: 20 }), check), {
       seed: 10,
       numRuns: 500,
     });

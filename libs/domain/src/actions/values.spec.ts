@@ -46,7 +46,7 @@ describe('a value', () => {
     return quoted || !text ? `"${text}"` : text;
   }
 
-  it('can never add, remove or split an argument, or make an option of one', () => {
+  it('can never add, remove or split an argument, or make an option of one', async () => {
     const seen = { accepted: 0, rejected: 0 };
     const check = (words, gap, all) => {
       const names = NAMES.filter((name) => words.some(({ parts }) => parts.some(({ slot }) => slot === name)));
@@ -55,14 +55,15 @@ describe('a value', () => {
       const argv = resolved(entry, Object.fromEntries(names.map((name) => [name, all[name]])));
       if (typeof argv === 'string') {
         expect(argv).toMatch(/^The value of|a \.\. path segment/);
-        return void seen.rejected++;
+        seen.rejected++;
+        return;
       }
       seen.accepted += Math.sign(names.length);
       expect(argv).toEqual(['tool', ...words.map(({ parts }) => parts.map((it) => all[it.slot] ?? it).join(''))]);
       for (const name of names) expect(all[name]).toMatch(/^[A-Za-z0-9_.:/=][A-Za-z0-9_.:/=-]*$/);
     };
     const gap = fc.constantFrom(' ', ' \t', '\r\n', ' \\\n  ');
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(word, { maxLength: 6 }), gap, fc.record({ a: value, b: value, c: value }), check),
       SEEDED,
     );
@@ -145,16 +146,16 @@ describe('a template', () => {
     ]);
   });
 
-  it('is split or refused, whatever it holds', () => {
+  it('is split or refused, whatever it holds', async () => {
     const check = (text) => wordsOf(text) instanceof Refusal || wordsOf(text).every(({ length }) => length > 0);
-    fc.assert(fc.property(fc.string({ unit: fc.constantFrom(...'a{}\\\'" \n\0') }), check), SEEDED);
+    await fc.assert(fc.property(fc.string({ unit: fc.constantFrom(...'a{}\\\'" \n\0') }), check), SEEDED);
   });
 });
 
-it('shows a command as a line that a shell reads as the same arguments', () => {
+it('shows a command as a line that a shell reads as the same arguments', async () => {
   const check = (argv) => {
     const printed = execFileSync('sh', ['-c', commandLineOf(['printf', '%s\\n', ...argv])], { encoding: 'utf8' });
     expect(printed.split('\n').slice(0, -1)).toEqual(argv);
   };
-  fc.assert(fc.property(fc.array(fc.string(), { minLength: 50 }), check), { seed: 10, numRuns: 5 });
+  await fc.assert(fc.property(fc.array(fc.string(), { minLength: 50 }), check), { seed: 10, numRuns: 5 });
 });

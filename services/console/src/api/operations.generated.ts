@@ -39,6 +39,7 @@ export type ChangeKind =
   | 'REPOSITORY'
   | 'RUN'
   | 'RUNNER'
+  | 'SUGGESTION'
   | 'TOKEN'
   | 'TRACKER'
   | 'WINDOW'

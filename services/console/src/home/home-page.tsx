@@ -1,5 +1,6 @@
 import { SegmentedControl, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { WaitingActions } from '../actions/waiting-actions.js';
 import { useAll } from '../api/use-all.js';
 import { Page } from '../ui/page.js';
 import { Loaded } from '../ui/states.js';
@@ -38,6 +39,7 @@ export function Component(): ReactNode {
       }
     >
       <OperationNotices />
+      <WaitingActions />
       <Loaded read={coverage}>
         {(branches) =>
           hasScan ? (

@@ -2,6 +2,7 @@ import { Button, Group, SegmentedControl } from '@mantine/core';
 import { Stamp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { WaitingActions } from '../actions/waiting-actions.js';
 import { usePages } from '../api/use-pages.js';
 import { FilterRow } from '../ui/filters.js';
 import { Page } from '../ui/page.js';
@@ -105,6 +106,7 @@ export function Component(): ReactNode {
           </Empty>
         }
       />
+      <WaitingActions repositoryId={repositoryId} />
     </Page>
   );
 }

@@ -11,6 +11,7 @@ export const SETTINGS_TABS = [
   { label: 'Cases', to: '/settings/cases', keywords: 'policy floor classes levels auto-remediation switch narrow' },
   { label: 'Probes', to: '/settings/probes', keywords: 'prometheus http recovery window' },
   { label: 'Workflows', to: '/settings/workflows', keywords: 'schedule automation' },
+  { label: 'Runners', to: '/settings/runners', keywords: 'actions catalog commands' },
   { label: 'People', to: '/settings/people', keywords: 'members teams groups' },
   { label: 'Tokens', to: '/settings/tokens', keywords: 'api' },
   { label: 'Notifications', to: '/settings/notifications', keywords: 'slack webhook' },

@@ -30,6 +30,7 @@ const PAGES: RouteObject[] = [
   { path: 'settings/cases', lazy: () => import('../settings/cases/cases-page.js') },
   { path: 'settings/probes', lazy: () => import('../settings/cases/probes-page.js') },
   { path: 'settings/workflows', lazy: () => import('../settings/workflows/workflows-page.js') },
+  { path: 'settings/runners', lazy: () => import('../actions/runners-page.js') },
   { path: 'settings/people', lazy: () => import('../settings/people/people-page.js') },
   { path: 'settings/tokens', lazy: () => import('../settings/people/tokens-page.js') },
   { path: 'settings/notifications', lazy: () => import('../settings/notifications/notifications-page.js') },

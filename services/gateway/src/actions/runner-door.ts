@@ -46,7 +46,7 @@ export class RunnerDoor {
     try {
       const caller = await this.admit(request, call === 'enrol');
       const body = { ...(await bodyOf(request, response)), ...caller };
-      response.json((await this.dispatch(call, body, response)) ?? {});
+      response.status(200).json((await this.dispatch(call, body, response)) ?? {});
     } catch (error) {
       if (!(error instanceof Refusal)) new Logger('gateway').error(`A runner got no answer: ${messageOf(error)}`);
       const { code, message } = error instanceof Refusal ? error : refuse('UNAVAILABLE', 'Try again.');

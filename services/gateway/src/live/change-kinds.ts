@@ -29,6 +29,12 @@ const KINDS = {
   batch: anyone(from(['batch'], rows('batch', ownId)), from(REQUESTS, rows('batch-of-fix-request', requestId))),
   repository: anyone(from(['repository'], repositories), ofType('OrganisationConfigured', wholeInstall)),
   action: anyone(from(['action'], rows('action', ownId))),
+  suggestion: anyone(
+    from(
+      ['suggestion'],
+      rows('case', (event) => field(event, 'caseId')),
+    ),
+  ),
   runner: anyone(from(['runner'], wholeInstall)),
   memory: anyone(from(['memory-scope'], rows('memory', memoryId))),
   window: anyone(from(['window', 'probe-hour'], rows('window', windowId))),
