@@ -99,7 +99,7 @@ export function describeActions(getWorld, getModel) {
       const propose = (value) => actions.propose({ caseId, runnerId, name: 'note', values: [{ name: 'word', value }] });
 
       beforeAll(async () => {
-        relay = createServer(async (request, response) => {
+        const pass = async (request, response) => {
           const headers = { authorization: request.headers.authorization, 'content-type': 'application/json' };
           const body = await text(request);
           if (network.isDown && request.url !== '/runner/start') return response.writeHead(502).end();
@@ -116,7 +116,8 @@ export function describeActions(getWorld, getModel) {
           return response
             .writeHead(answer?.status ?? 502)
             .end(JSON.stringify({ ...rest, jobs: jobs && (await network.carry(jobs)) }));
-        });
+        };
+        relay = createServer((request, response) => void pass(request, response).catch(() => response.destroy()));
         await once(relay.listen(0, '127.0.0.1'), 'listening');
         ({ id: runnerId, token } = await actions.addRunner('host'));
         await actions.define({ runnerId, ...NOTE });

@@ -2,10 +2,11 @@ import { Controller } from '@nestjs/common';
 import { modelChoiceFrom } from '#agents';
 import { ChooseAction, type ChooseActionInput } from '#commands';
 import { type ActionChoice, caseFile, menuOf, meter, readRunners, refuse } from '#domain';
-import { create, present, RunRequestSchema } from '#events';
+import { present } from '#events';
 import { chooseAction } from '#fixers';
 import { BlobStore, Log, OnCommand } from '#log';
 import { Assistants } from './assistants.js';
+import { oneCallFor } from './one-call.js';
 
 /** Less than the sender of a command waits. */
 const ANSWER_WITHIN_MS = 45_000;
@@ -32,7 +33,7 @@ export class ChooseActions {
     }
     const incident = { ...(await this.accountOf(caseId)), failingCheck: failure || undefined };
     const signal = AbortSignal.timeout(ANSWER_WITHIN_MS);
-    const request = create(RunRequestSchema, { runId: id, caseId, model, unattended: true });
+    const request = oneCallFor(caseId, id, model);
     const job = { request, stepId: id, assistant: this.assistants.for(request, signal), blobs, signal };
     return chooseAction({ incident, menu }, job).catch((error: unknown) => {
       throw signal.aborted ? refuse('MODEL_UNAVAILABLE', 'The model did not answer in time. Ask it again.') : error;

@@ -29,7 +29,6 @@ import {
   create,
   present,
   type RunRequest,
-  RunRequestSchema,
   type ScopeRequest,
   type ScopeRequested,
   ScopeRequestedSchema,
@@ -38,6 +37,7 @@ import { type Assistant, writeBrief } from '#fixers';
 import { BlobStore, Clock, Log, OnEvent } from '#log';
 import { StepWorker } from '#worker';
 import { Assistants } from './assistants.js';
+import { oneCallFor } from './one-call.js';
 
 @Controller()
 export class WriteBriefs {
@@ -97,7 +97,7 @@ export class WriteBriefs {
     }
     const text = textBlob ? Buffer.from(await blobs.get(textBlob)).toString() : '';
     const report = subjects.length === 0 ? { title, text } : null;
-    const call = create(RunRequestSchema, { runId: scopeId, caseId, model, unattended: true });
+    const call = oneCallFor(caseId, scopeId, model);
     const job = { request: call, stepId: scopeId, assistant: this.counted(call, signal), blobs, signal };
     return writeBrief({ subjects, tree, commit, report, rejections }, job);
   }

@@ -1,6 +1,7 @@
 import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
+import { CaseActions } from '../actions/case-actions.js';
 import { useRead } from '../api/use-read.js';
 import { Disclosure, Verbatim } from '../ui/disclosure.js';
 import { NoSuch } from '../ui/no-such.js';
@@ -61,6 +62,7 @@ function CasePage({ of }: { readonly of: Case }): ReactNode {
       <WithAside aside={<CaseDetails of={of} />}>
         <NextStep of={of} />
         <Decision of={of} shown={diff.data?.case} />
+        <CaseActions caseId={id} ended={of.endedAt !== null} />
         {of.recurrences.length > 0 && (
           <Section title="Recurrences" description="The guard of this fix has fired on later code.">
             <Recurrences filter={{ caseId: id }} />
