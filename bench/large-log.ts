@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fromJson, type JsonValue, toJsonString } from '@bufbuild/protobuf';
+import { fromJson, type JsonValue } from '@bufbuild/protobuf';
 import { deriveId, ownerOf, type Service } from '#domain';
 import { eventSchemas, present } from '#events';
 import { BlobStore, type Bus, follow, lastSequence, type StoredEvent } from '#log';
@@ -18,7 +18,7 @@ const ID = /\b[0-9a-f]{20}\b/g;
 
 /** The recorded events of a repository's connection and first scan, or of a pull request's fix. */
 interface Episode {
-  readonly events: readonly (StoredEvent & { readonly json: string })[];
+  readonly events: readonly StoredEvent[];
   /** Those that no earlier event has. */
   readonly ids: ReadonlySet<string>;
 }
@@ -153,5 +153,5 @@ async function wholeLog(bus: Bus): Promise<Episode['events']> {
     all.push(...events);
     if (sequence >= last) break;
   }
-  return all.map((it) => ({ ...it, json: toJsonString(present(eventSchemas.get(it.event.$typeName)), it.event) }));
+  return all;
 }

@@ -24,6 +24,7 @@ const reader = (scope = 'all') => ({ em: orm.em, scope, nowMs: day(20.5) });
 async function record(entries) {
   const events = entries.map(([name, content, envelope], index) => ({
     sequence: checkpoint.sequence + index + 1,
+    json: '{}',
     aggregate: 'branch',
     aggregateId: 'one',
     atMs: START_MS,

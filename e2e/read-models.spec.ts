@@ -21,6 +21,7 @@ it('reads the rows of a batch in a few queries, however many events it has', asy
         atMs: 0,
         actor: 'test',
         event,
+        json: '{}',
       })),
     );
     await project(orm, {}, checkpoint, { events: stored, sequence });

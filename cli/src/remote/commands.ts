@@ -111,6 +111,13 @@ export function addRemoteCommands(program: Command): void {
     .option('--ecosystem <name>', 'for a registry: npm, PyPI, Go or crates.io', 'npm')
     .option('--package <name>', 'for a registry: a package that it should have');
 
+  leaf(
+    program,
+    'rebuild',
+    'build the read models anew from the log, while queries go on',
+    () => import('./rebuild.js'),
+    'rebuild',
+  ).option('--no-wait', 'return once it has begun');
   leaf(program, 'doctor', 'check the install, and name the remedy for each fault', checks, 'doctor');
 
   const statistics = group(program, 'statistics', 'see how fixing goes');

@@ -3763,6 +3763,18 @@ export type FixStatisticsQuery = {
   };
 };
 
+export type ReadModelsFieldsFragment = { sequence: number; rebuiltSequence: number | null };
+
+export type ReadModelsQueryVariables = Exact<{ [key: string]: never }>;
+
+export type ReadModelsQuery = { readModels: { sequence: number; rebuiltSequence: number | null } };
+
+export type RebuildReadModelsMutationVariables = Exact<{ [key: string]: never }>;
+
+export type RebuildReadModelsMutation = {
+  rebuildReadModels: { sequence: number; rebuiltSequence: number | null } | { code: string; message: string };
+};
+
 export type AuditTrailQueryVariables = Exact<{
   filter?: AuditFilter | null | undefined;
   first: number;
@@ -6950,6 +6962,15 @@ export const ApprovalFieldsFragmentDoc = new TypedDocumentString(
     `,
   { fragmentName: 'ApprovalFields' },
 ) as unknown as TypedDocumentString<ApprovalFieldsFragment, unknown>;
+export const ReadModelsFieldsFragmentDoc = new TypedDocumentString(
+  `
+    fragment ReadModelsFields on ReadModels {
+  sequence
+  rebuiltSequence
+}
+    `,
+  { fragmentName: 'ReadModelsFields' },
+) as unknown as TypedDocumentString<ReadModelsFieldsFragment, unknown>;
 export const MemoryFieldsFragmentDoc = new TypedDocumentString(
   `
     fragment MemoryFields on Memory {
@@ -10236,6 +10257,31 @@ export const FixStatisticsDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<FixStatisticsQuery, FixStatisticsQueryVariables>;
+export const ReadModelsDocument = new TypedDocumentString(`
+    query ReadModels {
+  readModels {
+    ...ReadModelsFields
+  }
+}
+    fragment ReadModelsFields on ReadModels {
+  sequence
+  rebuiltSequence
+}`) as unknown as TypedDocumentString<ReadModelsQuery, ReadModelsQueryVariables>;
+export const RebuildReadModelsDocument = new TypedDocumentString(`
+    mutation RebuildReadModels {
+  rebuildReadModels {
+    ...ReadModelsFields
+    ...RefusalFields
+  }
+}
+    fragment ReadModelsFields on ReadModels {
+  sequence
+  rebuiltSequence
+}
+fragment RefusalFields on Refusal {
+  code
+  message
+}`) as unknown as TypedDocumentString<RebuildReadModelsMutation, RebuildReadModelsMutationVariables>;
 export const AuditTrailDocument = new TypedDocumentString(`
     query AuditTrail($filter: AuditFilter, $first: Int!, $after: String) {
   auditTrail(filter: $filter, first: $first, after: $after) {

@@ -44,6 +44,7 @@ import { PROBE_COMMANDS } from './probe-commands.js';
 import { WINDOW_COMMANDS } from './window-commands.js';
 import { PEOPLE_COMMANDS } from './people-commands.js';
 import { FollowLink, IssueToken, OfferLink, RevokeToken } from './token-commands.js';
+import { RebuildReadModels } from './rebuild-command.js';
 import { ReadReceiptKey, SignRollback } from './receipt-commands.js';
 import { CancelRun, StartRun } from './run-commands.js';
 import { TestForges, TestModel, TestRegistry, TestSandbox, TestSnyk } from './connection-commands.js';
@@ -68,6 +69,7 @@ export * from './forge-commands.js';
 export * from './is-id.js';
 export * from './memory-commands.js';
 export * from './notification-commands.js';
+export * from './rebuild-command.js';
 export * from './receipt-commands.js';
 export * from './release-commands.js';
 export * from './organisation-commands.js';
@@ -105,6 +107,7 @@ export const COMMANDS: readonly CommandType[] = [
   TestSandbox,
   TestRegistry,
   TestSnyk,
+  RebuildReadModels,
   ...PEOPLE_COMMANDS,
   IssueToken,
   RevokeToken,

@@ -25,6 +25,8 @@ export interface StoredEvent<Event extends Message = Message> extends Envelope {
   readonly traceId: string | undefined;
   readonly traceparent?: string;
   readonly event: Event;
+  /** The event as it is stored. */
+  readonly json: string;
 }
 
 export interface RawMessage {
@@ -32,6 +34,15 @@ export interface RawMessage {
   readonly sequence: number;
   readonly headers: MsgHdrs | undefined;
   readonly data: Uint8Array;
+}
+
+/** What a message says of itself, before its signature is checked. */
+export interface Claim extends Pick<StoredEvent, 'sequence' | 'aggregate' | 'aggregateId'> {
+  readonly owner: string;
+  readonly signature: string;
+  /** What the signature covers. The last is the body. */
+  readonly parts: readonly string[];
+  readonly traceparent: string;
 }
 
 /** The message is in the stream, but the aggregate's owner did not put it there. */
@@ -44,6 +55,7 @@ export class UnknownEvent extends Error {
   }
 }
 
+const decoder = new TextDecoder();
 const SIGNED_HEADERS = ['ce-type', 'ce-time', 'ce-aggregateversion', 'ce-actor', 'ce-tokenid', 'ce-runid'];
 
 /** Protobuf JSON with CloudEvents headers in binary mode, which any NATS client can read. */
@@ -68,35 +80,52 @@ export function seal(event: Message, envelope: Envelope, keyring: Keyring): Outg
   };
   for (const [name, value] of Object.entries(attributes)) if (value) headers.set(`ce-${name}`, encodeURI(value));
   // NATS's permissions do not cover reply subjects, so they alone cannot say who wrote an event.
-  headers.set('ce-signature', keyring.sign(signedParts(subject, headers, payload)));
+  headers.set('ce-signature', keyring.sign(signedParts(subject, (name) => headers.get(name), payload)));
   return { subject, payload, headers };
 }
 
-export function unseal({ subject, sequence, headers, data }: RawMessage, keyring: Keyring): StoredEvent {
+export function unseal(message: RawMessage, keyring: Keyring): StoredEvent {
+  const claim = claimOf(message);
+  if (isGenuine(claim, keyring)) return eventIn(claim);
+  const by = claim.signature ? ` by the ${claim.owner} service` : '';
+  throw new NotAnEvent(`${message.subject} was not signed${by}.`);
+}
+
+export function claimOf({ subject, sequence, headers, data }: RawMessage): Claim {
   const [, , aggregate = '', aggregateId = ''] = subject.split('.');
-  const signature = headers?.get('ce-signature');
-  if (!headers || !signature) throw new NotAnEvent(`${subject} was not signed.`);
-  const owner = ownerOf(aggregate);
-  if (!owner || !keyring.knows(owner)) throw new UnknownEvent(subject);
-  const payload = new TextDecoder().decode(data);
-  if (!keyring.isSignedBy(owner, signedParts(subject, headers, payload), signature)) {
-    throw new NotAnEvent(`${subject} was not signed by the ${owner} service.`);
-  }
-  const schema = eventSchemas.get(headers.get('ce-type'));
+  // The client's own `get` searches all of the names each time.
+  const values = new Map(headers);
+  const header = (name: string): string => values.get(name)?.[0] ?? '';
+  const parts = signedParts(subject, header, decoder.decode(data));
+  const [owner, signature, traceparent] = [ownerOf(aggregate) ?? '', header('ce-signature'), header('traceparent')];
+  return { sequence, aggregate, aggregateId, owner, signature, parts, traceparent };
+}
+
+export function isGenuine({ owner, parts, signature }: Claim, keyring: Keyring): boolean {
+  if (!signature) return false;
+  if (!keyring.knows(owner)) throw new UnknownEvent(present(parts[1]));
+  return keyring.isSignedBy(owner, parts, signature);
+}
+
+/** Only for a claim that is known to be genuine. */
+export function eventIn({ sequence, aggregate, aggregateId, parts, traceparent }: Claim): StoredEvent {
+  const [, subject = '', type = '', time = '', version, actor = '', tokenId, runId, json = ''] = parts;
+  const schema = eventSchemas.get(type);
   if (!schema) throw new UnknownEvent(subject);
   return {
     sequence,
     aggregate,
     aggregateId,
-    atMs: Date.parse(decodeURI(headers.get('ce-time'))),
-    version: claimedVersion(headers),
-    actor: decodeURI(headers.get('ce-actor')),
-    tokenId: headers.get('ce-tokenid') || undefined,
-    runId: headers.get('ce-runid') || undefined,
-    traceId: headers.get('traceparent').split('-')[1],
-    traceparent: headers.get('traceparent'),
+    atMs: Date.parse(decodeURI(time)),
+    version: Number(version),
+    actor: decodeURI(actor),
+    tokenId: tokenId || undefined,
+    runId: runId || undefined,
+    traceId: traceparent.split('-')[1],
+    traceparent,
+    json,
     // `fromJsonString` would also search it for repeated keys, which doubles the cost.
-    event: fromJson(schema, JSON.parse(payload) as JsonValue, { ignoreUnknownFields: true }),
+    event: fromJson(schema, JSON.parse(json) as JsonValue, { ignoreUnknownFields: true }),
   };
 }
 
@@ -115,6 +144,6 @@ export function claimedVersion(headers: MsgHdrs): number {
   return Number(headers.get('ce-aggregateversion'));
 }
 
-function signedParts(subject: string, headers: MsgHdrs, payload: string): string[] {
-  return ['event', subject, ...SIGNED_HEADERS.map((name) => headers.get(name)), payload];
+function signedParts(subject: string, header: (name: string) => string, payload: string): string[] {
+  return ['event', subject, ...SIGNED_HEADERS.map(header), payload];
 }

@@ -1,9 +1,11 @@
 import { DeliverPolicy } from '@nats-io/jetstream';
 import { type Bus, isMidBatch } from './bus.js';
-import { type StoredEvent, unsealIfEvent } from './envelope.js';
+import { type Claim, claimOf, type StoredEvent } from './envelope.js';
 import { LOG_ID, STREAMS } from './layout.js';
+import { STRETCH, Stretches } from './stretches.js';
 
-const MAX_BATCH_EVENTS = 1000;
+const MAX_HELD_MESSAGES = 2 * STRETCH;
+const MAX_HELD_BYTES = 16 * 1024 * 1024;
 /** The embedded Postgres answers nobody else while a batch is written. */
 const MAX_BATCH_BYTES = 1024 * 1024;
 
@@ -11,6 +13,8 @@ export interface Batch {
   readonly events: readonly StoredEvent[];
   /** The sequence up to which the log has now been read. */
   readonly sequence: number;
+  /** Whether the next batch is in the log already. */
+  readonly hasMore?: boolean;
 }
 
 /** Tells this log from one that was created in its place, whose sequences mean something else. */
@@ -28,26 +32,38 @@ export async function* follow(bus: Bus, afterSequence: number, signal: AbortSign
     deliver_policy: DeliverPolicy.StartSequence,
     opt_start_seq: afterSequence + 1,
   });
-  const messages = await consumer.consume({ max_messages: MAX_BATCH_EVENTS });
+  const messages = await consumer.consume({ max_messages: MAX_HELD_MESSAGES });
   const stop = (): void => messages.stop();
   signal.addEventListener('abort', stop);
   if (signal.aborted) stop();
   try {
-    let events: StoredEvent[] = [];
+    const stretches = new Stretches(bus);
+    let claims: Claim[] = [];
     let bytes = 0;
     for await (const { subject, seq: sequence, headers, data, info } of messages) {
-      const stored = unsealIfEvent({ subject, sequence, headers, data }, bus.keyring);
-      if (stored) events.push(stored);
+      if (sequence % STRETCH === 1 && info.pending >= STRETCH - 1) stretches.expect(sequence);
+      claims.push(claimOf({ subject, sequence, headers, data }));
       bytes += data.length;
       // `pending` is as of the sending, when a reader that has fallen behind since was still level.
       const hasMore = info.pending > 0 || messages.getProcessed() < messages.getReceived() || isMidBatch(headers);
-      if (hasMore && events.length < MAX_BATCH_EVENTS && bytes < MAX_BATCH_BYTES) continue;
-      yield { events, sequence };
-      events = [];
+      const endsStretch = sequence % STRETCH === 0 && (info.pending >= STRETCH || claims.length === STRETCH);
+      if (hasMore && !endsStretch && claims.length < MAX_HELD_MESSAGES && bytes < MAX_HELD_BYTES) continue;
+      yield* inBatches({ events: await stretches.eventsIn(claims), sequence, hasMore });
+      claims = [];
       bytes = 0;
     }
   } finally {
     signal.removeEventListener('abort', stop);
     stop();
   }
+}
+
+function* inBatches(whole: Batch): Generator<Batch> {
+  let [start, bytes] = [0, 0];
+  for (const [at, { json, sequence }] of whole.events.entries()) {
+    if ((bytes += json.length) < MAX_BATCH_BYTES || at === whole.events.length - 1) continue;
+    yield { events: whole.events.slice(start, at + 1), sequence, hasMore: true };
+    [start, bytes] = [at + 1, 0];
+  }
+  yield { ...whole, events: whole.events.slice(start) };
 }

@@ -37,6 +37,11 @@ export class Keyring {
     return this.publicKeys.has(signer);
   }
 
+  /** Changes when that service's key does. */
+  idOf(signer: string): string | undefined {
+    return this.publicKeys.get(signer)?.id;
+  }
+
   isSignedBy(signer: string, parts: readonly string[], signature: string): boolean {
     const publicKey = this.publicKeys.get(signer);
     if (!publicKey) return false;

@@ -75,7 +75,13 @@ function storagePermissions(service: Service): string[] {
     case 'ingest':
       return [`${PREFIXES.deliveries}.>`, `${PREFIXES.deliveryBodies}.>`];
     case 'projector':
-      return [reads(STREAMS.blobs), `$JS.API.STREAM.INFO.${STREAMS.events}`, ...follows(STREAMS.events)];
+      return [
+        reads(STREAMS.blobs),
+        `$JS.API.STREAM.INFO.${STREAMS.events}`,
+        ...follows(STREAMS.events),
+        `$KV.${BUCKETS.cursors}.${service}.>`,
+        reads(`KV_${BUCKETS.cursors}`),
+      ];
     default:
       return [
         ...aggregatesOf(service).map((aggregate) => `${PREFIXES.events}.${aggregate}.>`),

@@ -1,5 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { storable } from './rows.js';
+import { executeWith } from './bulk.js';
 import type { FindingRow } from './tables/findings.js';
 
 export type WholeFinding = Omit<FindingRow, 'kev' | 'epss' | 'rank' | 'terms'> & { readonly terms: string };
@@ -59,7 +59,7 @@ export class FindingWrites {
   }
 }
 
-const GIVEN = 'jsonb_populate_recordset(null::finding, ?)';
+const GIVEN = 'jsonb_populate_recordset(null::finding, $1)';
 
 const TRACK = `
   update finding set tracked = f.tracked from ${GIVEN} f
@@ -91,11 +91,9 @@ export async function inStatements(
   const properties = Object.keys(rows[0] ?? {});
   const columns = properties.map((name) => name.replaceAll(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`));
   const asColumns = (row: object): object =>
-    Object.fromEntries(properties.map((name, at) => [columns[at] ?? name, storable(Reflect.get(row, name))] as const));
+    Object.fromEntries(properties.map((name, at) => [columns[at] ?? name, Reflect.get(row, name) as unknown] as const));
   for (let start = 0; start < rows.length; start += ROWS_A_STATEMENT) {
-    await transaction.execute(sqlFor(columns), [
-      JSON.stringify(rows.slice(start, start + ROWS_A_STATEMENT).map(asColumns)),
-    ]);
+    await executeWith(transaction, sqlFor(columns), rows.slice(start, start + ROWS_A_STATEMENT).map(asColumns));
   }
 }
 

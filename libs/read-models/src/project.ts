@@ -1,9 +1,10 @@
 import type { MikroORM } from '@mikro-orm/postgresql';
 import type { Blobs } from '#domain';
-import { present } from '#events';
+import { eventSchemas, present } from '#events';
 import type { Batch } from '#log';
 import { auditProjection } from './audit/projection.js';
 import { migrate } from './database.js';
+import { readingAhead } from './blobs-ahead.js';
 import { CheckpointTable, TABLES } from './entities.js';
 import { FindingWrites } from './finding-writes.js';
 import { actionProjections } from './projections/actions.js';
@@ -65,9 +66,15 @@ const PROJECTIONS = [
   ...approvalProjections,
 ];
 
+const BY_TYPE = new Map(
+  eventSchemas.keys().map((type) => [type, PROJECTIONS.filter(({ typeName = type }) => typeName === type)]),
+);
+
 export interface Checkpoint {
   readonly id: string;
   readonly sequence: number;
+  /** Set for the tables of a rebuild. */
+  readonly schema?: string;
 }
 
 /** Migrates, and says where to go on from. Tables built from another log are emptied. */
@@ -84,20 +91,22 @@ export async function resume(orm: MikroORM, logId: string): Promise<Checkpoint> 
 
 /** Writes a batch and its checkpoint in one transaction. False if another replica has moved the checkpoint. */
 export async function project(orm: MikroORM, blobs: Blobs, from: Checkpoint, batch: Batch): Promise<boolean> {
-  const rows = new Rows(orm.em.fork());
+  const rows = new Rows(orm.em.fork({ schema: from.schema }));
   const findings = new FindingWrites();
   const spans = new SpanWrites();
+  const context = { rows, findings, spans, blobs: readingAhead(blobs, batch.events) };
   const byType = Map.groupBy(batch.events, ({ event }) => event.$typeName);
   const idsByType = new Map([...byType].map(([type, all]) => [type, new Set(all.map((it) => it.aggregateId))]));
   for (const stored of batch.events) {
     rows.expect(present(idsByType.get(stored.event.$typeName)));
-    for (const projection of PROJECTIONS) {
-      const projected = projection(stored, { rows, findings, spans, blobs });
+    for (const projection of present(BY_TYPE.get(stored.event.$typeName))) {
+      const projected = projection(stored, context);
       if (projected) await projected;
     }
   }
   return orm.em.fork().transactional(async (em) => {
-    const { id, sequence } = from;
+    const { id, sequence, schema } = from;
+    if (schema) await em.execute(`set local search_path to ${schema}`);
     if ((await em.nativeUpdate(CheckpointTable, { id, sequence }, { sequence: batch.sequence })) === 0) return false;
     await rows.writeTo(em);
     await findings.writeTo(em);

@@ -13,12 +13,17 @@ export interface ProjectionContext {
 }
 
 /** Reads only the log and its blobs, never a clock, so that a rebuild gives the same rows. */
-export type Projection = (stored: StoredEvent, context: ProjectionContext) => void | Promise<void>;
+export interface Projection {
+  (stored: StoredEvent, context: ProjectionContext): void | Promise<void>;
+  /** Set where it takes only one type of event. */
+  readonly typeName?: string;
+}
 
 export function on<Schema extends DescMessage>(
   schema: Schema,
   project: (stored: StoredEvent<MessageShape<Schema>>, context: ProjectionContext) => void | Promise<void>,
 ): Projection {
-  return (stored, context) =>
+  const projection: Projection = (stored, context) =>
     isMessage(stored.event, schema) ? project({ ...stored, event: stored.event }, context) : undefined;
+  return Object.assign(projection, { typeName: schema.typeName });
 }

@@ -1,16 +1,16 @@
-import type { EntityManager, EntityName, FilterQuery } from '@mikro-orm/postgresql';
+import type { EntityManager, EntityMetadata, EntityName, FilterQuery } from '@mikro-orm/postgresql';
+import { executeWith } from './bulk.js';
 
 interface Row {
   readonly id: string | number;
 }
-
-const ROWS_A_STATEMENT = 1000;
 
 /** The rows that one batch of events writes. Each is written once, however many events changed it. */
 export class Rows {
   private readonly pending = new Map<EntityName, Map<Row['id'], Row>>();
   private readonly statements: (readonly [sql: string, values: string[]])[] = [];
   private readonly stored = new Map<EntityName, Map<string, Map<unknown, Row[]>>>();
+  private readonly onlyNew = new Set<EntityName>();
   private likely: ReadonlySet<unknown> = new Set();
 
   constructor(private readonly em: EntityManager) {}
@@ -43,6 +43,12 @@ export class Rows {
     this.pending.set(table, rows.set(row.id, row));
   }
 
+  /** For a table whose rows are each written once. Postgres then need not look for them first. */
+  append<R extends Row>(table: EntityName<R>, row: NoInfer<R>): void {
+    this.onlyNew.add(table);
+    this.put(table, row);
+  }
+
   async update<R extends Row>(table: EntityName<R>, id: R['id'], change: Partial<NoInfer<R>>): Promise<void> {
     const row = await this.get(table, id);
     if (row) this.put(table, { ...row, ...change });
@@ -56,11 +62,9 @@ export class Rows {
   async writeTo(transaction: EntityManager): Promise<void> {
     for (const [sql, values] of this.statements) await transaction.execute(sql, values);
     for (const [table, byId] of this.pending) {
-      const rows = [...byId.values()].map(storable) as Row[];
-      for (let start = 0; start < rows.length; start += ROWS_A_STATEMENT) {
-        const some = rows.slice(start, start + ROWS_A_STATEMENT);
-        await transaction.qb<Row>(table).insert(some).onConflict('id').merge().execute('run');
-      }
+      await executeWith(transaction, insertInto(transaction.getMetadata(table), !this.onlyNew.has(table)), [
+        ...byId.values(),
+      ]);
     }
   }
 
@@ -79,10 +83,14 @@ export class Rows {
   }
 }
 
-/** Postgres refuses a NUL or half a surrogate pair, and one such name must not stop the projector. */
-export function storable(value: unknown): unknown {
-  if (typeof value === 'string') return value.replaceAll('\0', '\uFFFD').toWellFormed();
-  if (Array.isArray(value)) return value.map(storable);
-  if (typeof value !== 'object' || value === null || value instanceof Date) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, storable(inner)]));
+function insertInto({ tableName, props }: EntityMetadata, mayExist: boolean): string {
+  const columns = props.map(({ fieldNames }) => `"${fieldNames[0]}"`);
+  // A fraction is rounded on its way from `numeric`, where it would be refused as a whole number.
+  const given = props.map(
+    ({ name, columnTypes }) => `"${name}" ${columnTypes[0]?.replace(/^(big|small)?int(eger)?$/, 'numeric')}`,
+  );
+  const insert = `insert into "${tableName}" (${columns.join()}) select * from json_to_recordset($1) as given (${given.join()})`;
+  return mayExist
+    ? `${insert} on conflict (id) do update set ${columns.map((it) => `${it} = excluded.${it}`).join()}`
+    : insert;
 }

@@ -42,7 +42,7 @@ function ended(spans: readonly Beginning[]): object[] {
 
 function insertInto(table: SpanTable): string {
   return `
-    with given as (select * from jsonb_populate_recordset(null::${table}, ?)), ended as (
+    with given as (select * from jsonb_populate_recordset(null::${table}, $1)), ended as (
       update ${table} earlier set until_ms = next.from_ms
       from (select id, min(from_ms) as from_ms from given group by id) next
       where earlier.id = next.id and earlier.until_ms > next.from_ms

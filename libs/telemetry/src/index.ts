@@ -6,6 +6,7 @@ export {
   inSpanOfEach,
   isExported,
   linkTo,
+  outsideTraces,
   recordSpan,
   traceIn,
   traceOut,

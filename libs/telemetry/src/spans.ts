@@ -78,6 +78,11 @@ export function linkTo(traceparent: string | undefined): void {
   if (earlier && earlier.traceId !== span?.spanContext().traceId) span?.addLink({ context: earlier });
 }
 
+/** For long work that a request only sets going. */
+export function outsideTraces<T>(work: () => T): T {
+  return context.with(ROOT_CONTEXT, work);
+}
+
 /** The trace that some headers carry, to be given to `context.with`. */
 export function traceIn(headers: object): Context {
   return propagation.extract(ROOT_CONTEXT, headers);

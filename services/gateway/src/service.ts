@@ -33,6 +33,7 @@ import { FixRequestResolver, RemediationFixRequestResolver, RunFixRequestResolve
 import { FixStatisticsResolver } from './fix-statistics.js';
 import { FixResolver } from './fixes.js';
 import { Gauges } from './health/gauges.js';
+import { RebuildResolver } from './health/rebuild.js';
 import { HealthResolver } from './health/resolver.js';
 import { VitalSigns } from './health/vital-signs.js';
 import { InventoryResolver } from './inventory.js';
@@ -119,6 +120,7 @@ export const RESOLVERS = [
   InventoryResolver,
   OperationsResolver,
   HealthResolver,
+  RebuildResolver,
   EventResolver,
   ConnectionTestResolver,
   FixStatisticsResolver,

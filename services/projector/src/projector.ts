@@ -1,23 +1,35 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MikroORM } from '@mikro-orm/postgresql';
-import { Injectable, Logger, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Controller, Logger, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { RebuildReadModels } from '#commands';
 import { messageOf } from '#domain';
-import { BlobStore, Bus, follow, logIdentity } from '#log';
+import { type Batch, BlobStore, Bus, follow, lastSequence, logIdentity, OnCommand } from '#log';
 import { Config, Readiness } from '#platform';
-import { type Checkpoint, needsUpkeep, openDatabase, project, resume } from '#read-models';
+import {
+  beginRebuild,
+  type Checkpoint,
+  finishRebuild,
+  needsUpkeep,
+  openDatabase,
+  project,
+  resume,
+  resumeRebuild,
+} from '#read-models';
+import { outsideTraces } from '#telemetry';
 import { inTracesOf } from './tracing.js';
 import { Upkeep } from './upkeep.js';
 
 const RETRY_MS = 1000;
 
 /** Keeps Postgres level with the log. The checkpoint is in Postgres, so an empty database is simply rebuilt. */
-@Injectable()
+@Controller()
 export class Projector implements OnModuleInit, OnModuleDestroy {
   private readonly logger = new Logger('projector');
   private readonly stopping = new AbortController();
   private readonly orm: MikroORM;
   private failedAtMs = 0;
   private following: Promise<void> | undefined;
+  private rebuilding: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly bus: Bus,
@@ -34,12 +46,19 @@ export class Projector implements OnModuleInit, OnModuleDestroy {
       throw new Error(`Cannot prepare the database at SUTURE_DATABASE_URL: ${messageOf(error)}`);
     });
     this.following = this.keepFollowing(checkpoint);
+    this.rebuilding = this.keepRebuilding();
   }
 
   async onModuleDestroy(): Promise<void> {
     this.stopping.abort();
-    await this.following;
+    await Promise.all([this.following, this.rebuilding]);
     await this.orm.close();
+  }
+
+  @OnCommand(RebuildReadModels)
+  async rebuild(): Promise<void> {
+    await beginRebuild(this.orm, await logIdentity(this.bus));
+    this.rebuilding = this.rebuilding.then(() => outsideTraces(() => this.keepRebuilding()));
   }
 
   private async resume(): Promise<Checkpoint> {
@@ -50,7 +69,9 @@ export class Projector implements OnModuleInit, OnModuleDestroy {
     const { signal } = this.stopping;
     for (let known: Checkpoint | undefined = first; !signal.aborted; known = undefined) {
       try {
-        await this.followFrom(known ?? (await this.resume()), signal);
+        await this.followFrom(known ?? (await this.resume()), (from, batch) =>
+          inTracesOf(batch, () => project(this.orm, this.blobs, from, batch)),
+        );
       } catch (error) {
         this.failedAtMs = Date.now();
         this.logger.error(`Projection stopped, and will be tried again: ${messageOf(error)}`);
@@ -59,13 +80,44 @@ export class Projector implements OnModuleInit, OnModuleDestroy {
     }
   }
 
-  /** Returns when another replica is ahead. */
-  private async followFrom({ id, sequence }: Checkpoint, signal: AbortSignal): Promise<void> {
+  /** Fills the second set of tables, if there is one, until it has taken the place of the first. */
+  private async keepRebuilding(): Promise<void> {
+    const { signal } = this.stopping;
+    while (!signal.aborted) {
+      try {
+        const checkpoint = await resumeRebuild(this.orm, await logIdentity(this.bus));
+        if (!checkpoint) return;
+        if (checkpoint.sequence >= (await lastSequence(this.bus)) && (await finishRebuild(this.orm, signal))) return;
+        await this.followFrom(checkpoint, async (from, batch) => {
+          if (!(await project(this.orm, this.blobs, from, batch))) return false;
+          return batch.hasMore || !(await finishRebuild(this.orm, signal));
+        });
+      } catch (error) {
+        if (!signal.aborted) this.logger.error(`The rebuild stopped, and will be tried again: ${messageOf(error)}`);
+      }
+      await sleep(RETRY_MS, undefined, { signal }).catch(() => undefined);
+    }
+  }
+
+  /** Returns when `write` gives false, as it does when another replica is ahead. */
+  private async followFrom(
+    checkpoint: Checkpoint,
+    write: (from: Checkpoint, batch: Batch) => Promise<boolean>,
+  ): Promise<void> {
     await using upkeep = (await needsUpkeep(this.orm)) ? new Upkeep(this.orm) : undefined;
-    for await (const batch of follow(this.bus, sequence, signal)) {
-      if (!(await inTracesOf(batch, () => project(this.orm, this.blobs, { id, sequence }, batch)))) return;
-      sequence = batch.sequence;
-      await upkeep?.afterBatch();
+    let writing = Promise.resolve(true);
+    try {
+      for await (const batch of follow(this.bus, checkpoint.sequence, this.stopping.signal)) {
+        if (!(await writing)) return;
+        await upkeep?.afterBatch();
+        writing = write(checkpoint, batch);
+        checkpoint = { ...checkpoint, sequence: batch.sequence };
+        // While it is behind, the next batch is read as this one is written.
+        if (batch.hasMore) writing.catch(() => undefined);
+        else if (!(await writing)) return;
+      }
+    } finally {
+      await writing;
     }
   }
 }

@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import type { ServiceDefinition } from '#platform';
 import { Projector } from './projector.js';
 
-@Module({ providers: [Projector] })
+@Module({ controllers: [Projector] })
 class ProjectorModule {}
 
 export const projector: ServiceDefinition = { name: 'projector', module: ProjectorModule };

@@ -30,7 +30,7 @@ async function putEntry(stored: StoredEvent, rows: Rows): Promise<void> {
 
   const kind = auditKindOf(schema.name);
   const [actorKind = '', ...actorName] = actor.split(':');
-  rows.put(AuditEntryTable, {
+  rows.append(AuditEntryTable, {
     id: sequence,
     at: new Date(atMs),
     actorKind,

@@ -1,11 +1,11 @@
-import { toJsonString } from '@bufbuild/protobuf';
 import { eventSchemas, MessageParkedSchema, MessageReplayedSchema, present } from '#events';
 import { EventTable, ParkedMessageTable } from '../entities.js';
 import { on, type Projection } from '../projection.js';
 
-const everyEvent: Projection = ({ sequence, runId, aggregate, aggregateId, atMs, actor, traceId, event }, { rows }) => {
+const everyEvent: Projection = (stored, { rows }) => {
+  const { sequence, runId, aggregate, aggregateId, atMs, actor, traceId, event, json } = stored;
   const schema = present(eventSchemas.get(event.$typeName));
-  rows.put(EventTable, {
+  rows.append(EventTable, {
     id: sequence,
     runId: runId ?? null,
     aggregate,
@@ -14,7 +14,7 @@ const everyEvent: Projection = ({ sequence, runId, aggregate, aggregateId, atMs,
     at: new Date(atMs),
     actor,
     traceId: traceId ?? null,
-    json: toJsonString(schema, event),
+    json,
   });
 };
 

@@ -1,7 +1,7 @@
 import { BlobLost, type CodeOwners, getJson } from '#domain';
 import { BranchScannedSchema, TeamDeletedSchema, TeamSetSchema } from '#events';
 import { on } from '../projection.js';
-import { storable } from '../rows.js';
+import { storable } from '../bulk.js';
 import { BranchTable } from '../tables/findings.js';
 import { CODE_OWNER_ID, TeamTable } from '../tables/teams.js';
 
