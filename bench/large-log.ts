@@ -11,7 +11,7 @@ import type { Install } from './install.js';
 import { type Nats, startNatsOf } from './servers.js';
 
 const EVENTS_A_REPOSITORY = 1000;
-const REPOSITORIES_AT_ONCE = 10;
+const REPOSITORIES_AT_ONCE = 50;
 const SETTLE_MS = 2000;
 const NAME = 'copied';
 const ID = /\b[0-9a-f]{20}\b/g;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lastSequence } from '#log';
 import { openDatabase } from '#read-models';
+import { BUCKETS } from '../libs/log/src/layout.js';
 import { emptyDatabase } from './database.js';
 import { Install } from './install.js';
 import { LargeLog } from './large-log.js';
@@ -43,12 +44,20 @@ export async function benchRebuild({ scratch, keep = scratch, events, postgres }
   if (!existsSync(`${data}.whole`)) {
     rmSync(data, { recursive: true, force: true });
     await (await LargeLog.record(await Install.prepare(data, cleanUp))).growTo(events);
-    await time('First reading');
     writeFileSync(`${data}.whole`, '');
   }
+  await forgetStretches(data);
+  await time('First reading');
   await time('Rebuild');
   const titles = ['', 'Events', 'Seconds', 'A second', ...QUARTERS.map((quarter) => `Quarter ${quarter} (MB)`)];
   return `## Rebuilding, into ${postgres ? 'PostgreSQL' : 'the embedded Postgres'}\n\n${table([titles, ...rows])}`;
+}
+
+/** The projector will then check each event's signature, as if it had never read it. */
+async function forgetStretches(data: string): Promise<void> {
+  await using cleanUp = new AsyncDisposableStack();
+  const { streams } = (await (await startNatsOf(data, cleanUp)).connect('setup')).manager;
+  await streams.purge(`KV_${BUCKETS.cursors}`, { filter: `$KV.${BUCKETS.cursors}.projector.>` });
 }
 
 /** Runs a projector alone until the database is level with the log. The time starts once it has migrated. */

@@ -1,5 +1,14 @@
 import { create, BranchMovedSchema, BranchTrackedSchema } from '#events';
-import { keepUp, needsUpkeep, openDatabase, project, resume } from '#read-models';
+import {
+  beginRebuild,
+  finishRebuild,
+  keepUp,
+  needsUpkeep,
+  openDatabase,
+  project,
+  resume,
+  resumeRebuild,
+} from '#read-models';
 import { startDatabase } from './fixtures/database.js';
 
 let database, orm;
@@ -35,6 +44,30 @@ it('reads the rows of a batch in a few queries, however many events it has', asy
   await projectAll(create(BranchMovedSchema, { commit: 'b' }), create(BranchTrackedSchema, { tracked: true }));
   expect(selects.map((sql) => /from "(\w+)"/.exec(sql)[1]).sort()).toEqual(['audit_subject', 'branch', 'inventory']);
   expect(await orm.em.execute("select from branch where head_commit = 'b' and scanned_commit = id")).toHaveLength(200);
+});
+
+it('puts rebuilt tables in the place of the others only once they are level', async () => {
+  const { signal } = new AbortController();
+  const heads = async () => (await orm.em.execute('select head_commit from branch')).map((row) => row.head_commit);
+  const move = (from, sequence, commit) => {
+    const event = create(BranchMovedSchema, { commit });
+    const stored = { sequence, aggregate: 'branch', aggregateId: 'b', atMs: 0, actor: 'test', event, json: '{}' };
+    return project(orm, {}, from, { events: [stored], sequence });
+  };
+  await move(await resume(orm, 'other log'), 2, 'old');
+  expect(await resumeRebuild(orm, 'other log')).toBeUndefined();
+
+  await beginRebuild(orm, 'other log');
+  await move(await resumeRebuild(orm, 'other log'), 1, 'early');
+  await beginRebuild(orm, 'other log');
+  expect([await finishRebuild(orm, signal), await heads()]).toEqual([false, ['old']]);
+
+  const checkpoint = await resumeRebuild(orm, 'other log');
+  expect(checkpoint.sequence).toBe(1);
+  await move(checkpoint, 2, 'with \0 and \ud800');
+  expect([await finishRebuild(orm, signal), await heads()]).toEqual([true, ['with \ufffd and \ufffd']]);
+  expect(await resumeRebuild(orm, 'other log')).toBeUndefined();
+  expect(await orm.schema.getUpdateSchemaSQL({ wrap: false })).toBe('');
 });
 
 it('keeps the embedded Postgres from growing as rows are rewritten', async () => {

@@ -310,6 +310,34 @@ it('gives the same answers after the database is dropped and rebuilt from the lo
   await eventually(async () => expect(await everything()).toEqual(before));
 });
 
+it('answers every query, and shows new events, while a rebuild mends the read models across a restart', async () => {
+  const execute = (sql) => withDatabase(database.url, (orm) => orm.em.execute(sql));
+  const names = async () => (await world.list('repositories', 'name')).map(({ name }) => name);
+  const before = await names();
+  // A table that a view needs cannot be dropped, which keeps the rebuild from ending.
+  await execute(`update repository set name = 'damaged'; create view report as select id from run`);
+  const asking = new AbortController();
+  const counts = [];
+  const asked = (async () => {
+    while (!asking.signal.aborted) counts.push((await sleep(10).then(names)).length);
+  })();
+
+  expect((await world.cli('rebuild', '--no-wait')).code).toBe(0);
+  await services.projector.printed(/The rebuild stopped.*depend/);
+  await services.projector.stop();
+  await start('projector');
+  await world.repository({ 'a.txt': '' }, { enabled: false });
+  const added = (await names()).filter((name) => name !== 'damaged');
+  expect(added).toHaveLength(1);
+
+  await execute('drop view report');
+  await eventually(async () => expect(new Set(await names())).toEqual(new Set([...before, ...added])));
+  expect((await world.cli('rebuild')).stdout).toMatch(/^The read models were rebuilt from \d+ events/);
+  asking.abort();
+  await asked;
+  expect(new Set(counts)).toEqual(new Set([before.length, before.length + 1]));
+});
+
 it('has migrations that make exactly the tables of the entities', async () => {
   expect(await withDatabase(database.url, (orm) => orm.schema.getUpdateSchemaSQL({ wrap: false }))).toBe('');
 });

@@ -10,6 +10,7 @@ export { addEncryptionKeys, ensureCredentials, hasCredentials } from './credenti
 export { Cursors } from './cursors.js';
 export { Deliveries, type Delivery } from './deliveries.js';
 export type { StoredEvent } from './envelope.js';
+export { fairShare } from './fair-share.js';
 export { type Batch, follow, lastSequence, logIdentity } from './follow.js';
 export { OnCommand, OnDelivery, OnEvent, OnTimer } from './handlers.js';
 export { consumerLag, copiesOfLog } from './lag.js';

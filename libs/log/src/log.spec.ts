@@ -14,10 +14,11 @@ import { Deliveries } from './deliveries.js';
 import { seal } from './envelope.js';
 import { LEASE_MS, startTestBus } from './fixtures/test-bus.js';
 import { follow, lastSequence } from './follow.js';
-import { STREAMS } from './layout.js';
+import { BUCKETS, ownKey, STREAMS } from './layout.js';
 import { LeaseLost } from './lease.js';
 import { SNAPSHOT_EVERY_EVENTS } from './loader.js';
 import { provision } from './provision.js';
+import { STRETCH } from './stretches.js';
 
 let nats;
 beforeAll(async () => {
@@ -221,6 +222,34 @@ it('gives a follower whole appends, and all that it fell behind by in one batch'
   while (bus.connection.stats().inMsgs < received + 10) await sleep(5);
   expect(await nextSize()).toBe(10);
   await batches.return();
+});
+
+it('has a follower check the signatures of a stretch once, unless one is bad or the stretch differs', async () => {
+  const [{ log, bus: writer }, { bus }] = await Promise.all([nats.as('scanner'), nats.as('projector')]);
+  const fill = async (id) => log.execute(counter, id, STRETCH - ((await lastSequence(bus)) % STRETCH));
+  const { sequence: start } = await fill('before');
+  await fill('good');
+  const envelope = { aggregate: 'feed', aggregateId: 'bad', version: 1, atMs: 0, actor: 'nobody' };
+  await writer.storeAll([seal(create(AdvisoriesIndexedSchema), envelope, bus.keyring)]);
+  const { sequence: end } = await fill('after');
+  const isSignedBy = jest.spyOn(bus.keyring, 'isSignedBy');
+  const read = async () => {
+    isSignedBy.mockClear();
+    const all = [];
+    for await (const { events, sequence } of follow(bus, start, new AbortController().signal)) {
+      all.push(...events);
+      if (sequence === end) break;
+    }
+    return { all, checks: isSignedBy.mock.calls.filter(([signer]) => signer === 'scanner').length };
+  };
+  const [first, second] = [await read(), await read()];
+  expect([first.all.length, first.checks, second.checks]).toEqual([2 * STRETCH - 1, 2 * STRETCH, STRETCH]);
+  expect(second.all).toEqual(first.all);
+
+  const cursors = await bus.bucket(BUCKETS.cursors);
+  const markOf = (sequence) => ownKey('projector', `stretch ${sequence}`);
+  await cursors.put(markOf(end), (await cursors.get(markOf(start + STRETCH))).value);
+  expect(await read()).toEqual(second);
 });
 
 describe('permissions and signatures', () => {

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import express from 'express';
 import type { RunningService } from './service.js';
 
 const CLOSE_GRACE_MS = 2000;
@@ -13,24 +12,11 @@ export class FrontDoor {
   private readonly server: Server;
 
   private constructor() {
-    const app = express().disable('x-powered-by');
-    app.get('/healthz', (_request, response) => void response.type('text').send('ok\n'));
-    app.get('/readyz', async (_request, response) => {
-      const each = await Promise.all(this.services?.map(({ readiness }) => readiness.holds()) ?? []);
-      const ready = each.length > 0 && each.every(Boolean);
-      response
-        .status(ready ? 200 : 503)
-        .type('text')
-        .send(ready ? 'ok\n' : 'not ready\n');
-    });
-    app.use((request, response, next) => {
-      if (!this.services) return void response.status(503).type('text').send('not ready\n');
-      const routes = this.routesFor(request.path);
-      if (routes) routes.handler(request, response, next);
-      else response.status(404).type('text').send('not found\n');
-    });
     // Some clients offer to upgrade every request to HTTP/2. Those are answered as they are.
-    this.server = createServer({ shouldUpgradeCallback: (request) => Boolean(this.socketServerFor(request)) }, app);
+    this.server = createServer(
+      { shouldUpgradeCallback: (request) => Boolean(this.socketServerFor(request)) },
+      (request, response) => this.answer(request, response),
+    );
     // Longer than clients and proxies keep a connection, or a busy moment could close one that was just used again.
     this.server.keepAliveTimeout = KEEP_ALIVE_MS;
     this.server.on('upgrade', (request, socket, head) => {
@@ -63,14 +49,38 @@ export class FrontDoor {
     clearTimeout(grace);
   }
 
+  private answer(request: IncomingMessage, response: ServerResponse): void {
+    const path = pathOf(request);
+    const say = (status: number, text: string): void =>
+      void response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(`${text}\n`);
+    if (path === '/healthz') return say(200, 'ok');
+    if (!this.services) return say(503, 'not ready');
+    if (path === '/readyz') return void this.isReady().then((is) => (is ? say(200, 'ok') : say(503, 'not ready')));
+    const routes = this.routesFor(path);
+    if (routes) routes.listener.answer(request, response, path);
+    else say(404, 'not found');
+  }
+
+  private async isReady(): Promise<boolean> {
+    const each = await Promise.all(this.services?.map(({ readiness }) => readiness.holds()) ?? []).catch(() => []);
+    return each.length > 0 && each.every(Boolean);
+  }
+
   private routesFor(requested: string): RunningService['routes'] {
     return this.services?.find(({ routes }) => routes?.paths.some((path) => covers(path, requested)))?.routes;
   }
 
-  private socketServerFor({ url = '', headers }: IncomingMessage): Server | undefined {
-    const server = this.routesFor(url.split('?', 1).join())?.server;
-    return headers.upgrade?.toLowerCase() === 'websocket' && server?.listenerCount('upgrade') ? server : undefined;
+  private socketServerFor(request: IncomingMessage): Server | undefined {
+    const server = this.routesFor(pathOf(request))?.server;
+    return request.headers.upgrade?.toLowerCase() === 'websocket' && server?.listenerCount('upgrade')
+      ? server
+      : undefined;
   }
+}
+
+/** A client that takes this for a proxy sends a whole URL. */
+function pathOf({ url = '' }: IncomingMessage): string {
+  return url.startsWith('/') ? url.split('?', 1).join() : (URL.parse(url)?.pathname ?? '');
 }
 
 function covers(path: string, requested: string): boolean {

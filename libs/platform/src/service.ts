@@ -1,8 +1,8 @@
-import type { Server } from 'node:http';
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import { type ArgumentsHost, Catch, type DynamicModule, Module, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { ExpressAdapter, type NestExpressApplication } from '@nestjs/platform-express';
-import express, { type Express } from 'express';
+import express from 'express';
 import { type Observable, throwError } from 'rxjs';
 import type { Service } from '#domain';
 import {
@@ -23,11 +23,17 @@ import { Config } from './config.js';
 import { pulseOf } from './pulse.js';
 import { Readiness } from './readiness.js';
 
+export interface Listener {
+  answer(request: IncomingMessage, response: ServerResponse, path: string): unknown;
+}
+
 export interface ServiceDefinition {
   readonly name: Service;
   readonly module: Type;
   /** For a service that answers HTTP: the paths that go to it. `/a/*` stands for all below `/a`. */
   readonly paths?: readonly string[];
+  /** The provider that answers those paths, for a service that has no controllers. */
+  readonly listener?: Type<Listener>;
   /** For a service that takes messages: how many it handles at once. */
   readonly concurrency?: number;
 }
@@ -35,7 +41,7 @@ export interface ServiceDefinition {
 export interface RunningService {
   readonly readiness: Readiness;
   /** The server listens on no port. It is told of each request for a WebSocket. */
-  readonly routes?: { readonly paths: readonly string[]; readonly handler: Express; readonly server: Server };
+  readonly routes?: { readonly paths: readonly string[]; readonly listener: Listener; readonly server?: Server };
   close(): Promise<void>;
 }
 
@@ -56,7 +62,7 @@ export async function startService(
   config: Config,
   clock: Clock,
 ): Promise<RunningService> {
-  const { name, paths, concurrency = 1 } = definition;
+  const { name, paths, listener, concurrency = 1 } = definition;
   const bus = await Bus.connect(name, config.busAddress);
   const leaseMs = config.SUTURE_LEASE_MS;
   const log = new Log(bus, clock, leaseMs);
@@ -87,12 +93,21 @@ export async function startService(
 
   try {
     answerCommands(bus, pingOf(name), () => pulseOf(config));
+    if (paths && listener) {
+      const app = await NestFactory.createApplicationContext(root, { abortOnError: false });
+      return {
+        readiness,
+        routes: { paths, listener: app.get(listener) },
+        close: () => app.close().finally(() => bus.close()),
+      };
+    }
     if (paths) {
       const handler = express().disable('x-powered-by');
       const options = { abortOnError: false, bodyParser: false };
       const app = await NestFactory.create<NestExpressApplication>(root, new ExpressAdapter(handler), options);
       await app.init();
-      const routes = { paths, handler, server: app.getHttpServer() };
+      const answer: Listener['answer'] = (request, response) => handler(request, response);
+      const routes = { paths, listener: { answer }, server: app.getHttpServer() };
       return { readiness, routes, close: () => app.close().finally(() => bus.close()) };
     }
     const strategy = new JetStreamTransport({ bus, log, deliveries, timers, leaseMs, concurrency });

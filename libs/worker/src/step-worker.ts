@@ -1,15 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
+import pLimit from 'p-limit';
 import { OpenMirror } from '#commands';
 import { type Answer, RELEASE_WATCH_ID, releaseWatch, run, type StepDecider } from '#domain';
 import type { RunRequest } from '#events';
-import { BlobStore, Bus, Clock, Commands, Log } from '#log';
+import { BlobStore, Bus, Clock, Commands, fairShare, Log } from '#log';
 import { Config } from '#platform';
 import type { StepContext } from '#steps';
 import { type GitStore, GitStores, type History, type Remote, type Tree } from '#workspace';
 import { type Means, meansOf } from './means.js';
 
 const CANCEL_CHECK_MS = 500;
+const STEPS_AT_ONCE = 16;
+/** The rest are kept for other repositories. */
+const STEPS_OF_A_REPOSITORY = 12;
 
 type Place = Pick<RunRequest, 'repositoryId' | 'runId' | 'commit'>;
 
@@ -25,6 +29,7 @@ export interface WorkerContext extends StepContext {
 export class StepWorker {
   private readonly checkouts: GitStores;
   private readonly histories: GitStores;
+  private readonly places = pLimit(STEPS_AT_ONCE);
   private readonly meansFor: (request: RunRequest, generation: number) => Means;
 
   constructor(
@@ -32,7 +37,7 @@ export class StepWorker {
     private readonly blobs: BlobStore,
     private readonly commands: Commands,
     private readonly clock: Clock,
-    bus: Bus,
+    private readonly bus: Bus,
     config: Config,
   ) {
     this.checkouts = new GitStores(config.cacheDir('checkouts', bus.user));
@@ -45,6 +50,22 @@ export class StepWorker {
     { runId, stepId }: { readonly runId: string; readonly stepId: string },
     work: (context: WorkerContext) => Promise<A>,
   ): Promise<void> {
+    const started = await this.log.read(run, runId);
+    if (!started || started.ended) return;
+    const { repositoryId, requestedAtMs: sinceMs } = started.request;
+    const limit = { name: this.bus.user, count: STEPS_OF_A_REPOSITORY };
+    await fairShare.run({ repositoryId, runId, sinceMs, limit }, () =>
+      this.places(() => this.answerNow(decider, runId, stepId, work)),
+    );
+  }
+
+  private async answerNow<A extends Answer>(
+    decider: StepDecider<A>,
+    runId: string,
+    stepId: string,
+    work: (context: WorkerContext) => Promise<A>,
+  ): Promise<void> {
+    // It may have ended while this waited.
     const started = await this.log.read(run, runId);
     if (!started || started.ended) return;
     await this.log.withLease(decider, stepId, async (held) => {

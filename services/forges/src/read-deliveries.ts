@@ -1,8 +1,8 @@
 import { Controller } from '@nestjs/common';
 import { deriveId, forgeDeployment, Refusal, repository, repositoryIdOf } from '#domain';
 import { create, DeploymentSeenSchema, Forge, valueFor } from '#events';
-import type { Deployment } from '#forge';
-import { type Delivery, Log, OnDelivery } from '#log';
+import type { Deployment, ForgeClient } from '#forge';
+import { type Delivery, fairShare, Log, OnDelivery } from '#log';
 import { Activities } from './activities.js';
 import { BranchHeads, isTracked } from './branch-heads.js';
 import { Discovery } from './discovery.js';
@@ -29,6 +29,16 @@ export class ReadDeliveries {
     const key = client.repositoryKeyOf?.(event, payload);
     if (key === undefined) return;
     const repositoryId = repositoryIdOf(forge, key);
+    await fairShare.run({ repositoryId, sinceMs: Date.now() }, () =>
+      this.readAbout(repositoryId, client, { event, id, payload }),
+    );
+  }
+
+  private async readAbout(
+    repositoryId: string,
+    client: ForgeClient,
+    { event, id, payload }: { readonly event: string; readonly id: string; readonly payload: unknown },
+  ): Promise<void> {
     const { connection, chosen } = await this.log.read(repository, repositoryId);
     if (!connection || connection.gone) return;
 

@@ -1,32 +1,27 @@
-import { promisify } from 'node:util';
-import {
-  BadRequestException,
-  Controller,
-  HttpCode,
-  HttpException,
-  Logger,
-  Param,
-  Post,
-  Req,
-  Res,
-  ServiceUnavailableException,
-  UnauthorizedException,
-} from '@nestjs/common';
-import { SpanKind } from '@opentelemetry/api';
-import { raw, type Request, type Response } from 'express';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Injectable, Logger } from '@nestjs/common';
+import { SpanKind, trace } from '@opentelemetry/api';
 import { messageOf } from '#domain';
 import { Deliveries } from '#log';
-import { Config } from '#platform';
-import { inSpan } from '#telemetry';
+import { Config, type Listener } from '#platform';
+import { failSpan, inSpan } from '#telemetry';
 import { type Sender, SENDERS } from './senders.js';
 
 /** GitHub sends nothing larger. */
 const MAX_BODY_BYTES = 25 * 1024 * 1024;
 
-const readBody = promisify(raw({ type: () => true, limit: MAX_BODY_BYTES, inflate: false }));
+class TurnedAway extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
 
-@Controller('webhooks')
-export class Webhooks {
+/** Answers without Express, which would cost more than all that is done here. */
+@Injectable()
+export class Webhooks implements Listener {
   private readonly logger = new Logger('ingest');
 
   constructor(
@@ -35,49 +30,82 @@ export class Webhooks {
   ) {}
 
   /** 202 means that the delivery is on disk. Only the senders' paths are routed here. */
-  @Post(':forge')
-  @HttpCode(202)
-  receive(
-    @Param('forge') forge: keyof typeof SENDERS,
-    @Req() request: Request,
-    @Res({ passthrough: true }) response: Response,
-  ): Promise<{ stored: string }> {
-    const sender: Sender = SENDERS[forge];
-    const route = `/webhooks/${forge}`;
-    const attributes = { 'suture.service': 'ingest', 'http.request.method': 'POST', 'http.route': route };
+  answer(request: IncomingMessage, response: ServerResponse, route: string): Promise<void> {
+    const forge = route.slice(route.lastIndexOf('/') + 1) as keyof typeof SENDERS;
+    const attributes = {
+      'suture.service': 'ingest',
+      'http.request.method': 'POST',
+      'http.route': route,
+      'url.path': route,
+      'url.scheme': 'http',
+    };
+    if (request.method !== 'POST') {
+      return Promise.resolve(reply(response.setHeader('allow', 'POST'), 405, { message: 'A webhook is a POST.' }));
+    }
     return inSpan(`POST ${route}`, SpanKind.SERVER, attributes, async () => {
-      const body = await bodyOf(request, response);
-      if (!sender.verify(this.config[sender.secret] ?? '', body, request.get(sender.headers.signature))) {
-        throw new UnauthorizedException(`${sender.headers.signature} does not match ${sender.secret}.`);
+      try {
+        reply(response, 202, { stored: await this.store(forge, request) });
+      } catch (error) {
+        failSpan(error);
+        reply(response, error instanceof TurnedAway ? error.status : 500, { message: messageOf(error) });
       }
-      requireJson(body);
-      const [event, id] = [wordIn(request, sender.headers.event), wordIn(request, sender.headers.delivery)];
-      await this.deliveries.store({ forge, event, id, body }).catch((error: unknown) => {
-        this.logger.error(`Delivery ${id} was not stored: ${messageOf(error)}`);
-        throw new ServiceUnavailableException('The delivery was not stored. Send it again later.');
-      });
-      return { stored: id };
+      trace.getActiveSpan()?.setAttribute('http.response.status_code', response.statusCode);
     });
+  }
+
+  private async store(forge: keyof typeof SENDERS, request: IncomingMessage): Promise<string> {
+    const { verify, secret, headers }: Sender = SENDERS[forge];
+    const body = await bodyOf(request);
+    if (!verify(this.config[secret] ?? '', body, headerOf(request, headers.signature))) {
+      throw new TurnedAway(401, `${headers.signature} does not match ${secret}.`);
+    }
+    requireJson(body);
+    const [event, id] = [wordIn(request, headers.event), wordIn(request, headers.delivery)];
+    await this.deliveries.store({ forge, event, id, body }).catch((error: unknown) => {
+      this.logger.error(`Delivery ${id} was not stored: ${messageOf(error)}`);
+      throw new TurnedAway(503, 'The delivery was not stored. Send it again later.');
+    });
+    return id;
   }
 }
 
-async function bodyOf(request: Request, response: Response): Promise<Buffer> {
-  await readBody(request, response).catch(({ status = 400, message }: { status?: number; message: string }) => {
-    throw new HttpException(status === 413 ? 'The body is over the limit of 25 MB.' : message, status);
+function reply(response: ServerResponse, status: number, content: object): void {
+  const body = JSON.stringify(content);
+  response.writeHead(status, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(body) });
+  response.end(body);
+}
+
+/** One that is too large is read to its end and dropped, so that its sender hears why. */
+function bodyOf(request: IncomingMessage): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    request.on('data', (chunk: Buffer) => {
+      if ((bytes += chunk.length) <= MAX_BODY_BYTES) chunks.push(chunk);
+      else chunks.length = 0;
+    });
+    request.on('error', (error) => reject(new TurnedAway(400, `The body did not arrive: ${error.message}`)));
+    request.on('end', () => {
+      if (bytes > MAX_BODY_BYTES) reject(new TurnedAway(413, 'The body is over the limit of 25 MB.'));
+      else resolve(chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks));
+    });
   });
-  return Buffer.isBuffer(request.body) ? request.body : Buffer.alloc(0);
 }
 
 function requireJson(body: Buffer): void {
   try {
     JSON.parse(body.toString());
   } catch (error) {
-    throw new BadRequestException(`The body is not JSON: ${messageOf(error)}`);
+    throw new TurnedAway(400, `The body is not JSON: ${messageOf(error)}`);
   }
 }
 
-function wordIn(request: Request, header: string): string {
-  const word = request.get(header) ?? '';
+function headerOf({ headers }: IncomingMessage, name: string): string | undefined {
+  return headers[name.toLowerCase()]?.toString();
+}
+
+function wordIn(request: IncomingMessage, header: string): string {
+  const word = headerOf(request, header) ?? '';
   if (/^[\w.-]{1,100}$/.test(word)) return word;
-  throw new BadRequestException(`${header} must be one word of at most 100 characters.`);
+  throw new TurnedAway(400, `${header} must be one word of at most 100 characters.`);
 }

@@ -98,7 +98,10 @@ export class GithubApp {
 
   api(scope: Scope): Api {
     const repository = repositoryAt(scope.location);
-    return { ...this.signedIn(repository.owner, JSON.stringify(scope), () => this.mint(scope)), repository };
+    return {
+      ...this.signedIn(repository.owner, JSON.stringify(scope), () => this.mint(scope), scope.location),
+      repository,
+    };
   }
 
   /** Its token reaches all of an installation's repositories, and reads only their metadata. */
@@ -108,13 +111,13 @@ export class GithubApp {
     return this.signedIn(owner, String(installationId), mint).octokit;
   }
 
-  private signedIn(owner: string, tokenKey: string, mint: Mint): Omit<Api, 'repository'> {
+  private signedIn(owner: string, tokenKey: string, mint: Mint, location?: string): Omit<Api, 'repository'> {
     const token = ({ renew } = { renew: false }): Promise<string> =>
       this.tokens.forceFetch(tokenKey, { context: mint, forceRefresh: renew });
     // An App has one installation for each owner.
     const pace = this.paceByOwner.get(owner) ?? new Pace();
     this.paceByOwner.set(owner, pace);
-    return { octokit: paced(withToken(new this.Octokit(), token), pace, this.beforeWrite), token };
+    return { octokit: paced(withToken(new this.Octokit(), token), pace, this.beforeWrite, location), token };
   }
 
   private async findInstallation(location: string): Promise<number> {

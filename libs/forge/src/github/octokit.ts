@@ -48,12 +48,16 @@ export function withToken(octokit: Octokit, token: (options: { renew: boolean })
   return octokit;
 }
 
-export function paced(octokit: Octokit, pace: Pace, beforeWrite?: () => Promise<void>): Octokit {
+export function paced(octokit: Octokit, pace: Pace, beforeWrite?: () => Promise<void>, repository?: string): Octokit {
   octokit.hook.wrap('request', (request, options) =>
-    pace.send(`${options.method} ${options.url}`, async () => {
-      if (isWrite(options)) await beforeWrite?.();
-      return request(options);
-    }),
+    pace.send(
+      `${options.method} ${options.url}`,
+      async () => {
+        if (isWrite(options)) await beforeWrite?.();
+        return request(options);
+      },
+      repository,
+    ),
   );
   return octokit;
 }

@@ -17,3 +17,13 @@ it('gives up on a limit that never lifts', async () => {
   const error = Object.assign(new Error('Limited'), { response: limited(0) });
   await expect(new Pace().send('GET /a', () => Promise.reject(error))).rejects.toBe(error);
 });
+
+it("keeps a quarter of a minute's comments from a repository that would take them all", async () => {
+  const pace = new Pace();
+  const sent = [];
+  const comment = (repository) =>
+    pace.send('POST /a/comments', async () => (sent.push(repository), { status: 201, headers: {} }), repository);
+  for (let count = 0; count < 100; count++) void comment('flooding');
+  await comment('quiet');
+  expect(sent).toEqual([...Array(60).fill('flooding'), 'quiet']);
+});

@@ -11,12 +11,13 @@ const CONTENT_LIMITS = [
   { count: 80, perMs: 60_000 },
   { count: 500, perMs: 3_600_000 },
 ];
+/** What one repository may take of each. The rest is kept for the others. */
+const SHARE = 3 / 4;
 const CREATES_CONTENT = /^POST .*\/(pulls|comments|reviews|requested_reviewers)$/;
 
 /** Keeps one installation's requests within GitHub's rate limits, whichever of its tokens they use. */
 export class Pace {
-  private readonly content = new WriteBudget(CONTENT_LIMITS);
-  private readonly byEndpoint = new Map<string, WriteBudget>();
+  private readonly budgets = new Map<string, WriteBudget>();
   private pausedUntilMs = 0;
   private hourly: { limit: number; remaining: number; resetAtMs: number } | undefined;
 
@@ -27,9 +28,15 @@ export class Pace {
   }
 
   /** A request that met a rate limit had no effect, so even a write is sent again. */
-  async send<Reply extends Answer>(endpoint: string, request: () => Promise<Reply>): Promise<Reply> {
-    const turnMs = this.budgetOf(endpoint)?.reserve(performance.now());
-    if (turnMs) await sleep(turnMs);
+  async send<Reply extends Answer>(
+    endpoint: string,
+    request: () => Promise<Reply>,
+    repository?: string,
+  ): Promise<Reply> {
+    for (const sharer of repository ? [repository, undefined] : [undefined]) {
+      const turnMs = this.budgetOf(endpoint, sharer)?.reserve(performance.now());
+      if (turnMs) await sleep(turnMs, undefined, { ref: false });
+    }
     for (let waits = 0; waits < MAX_RATE_LIMIT_WAITS; waits++) {
       try {
         const reply = await this.afterPause(request);
@@ -62,10 +69,13 @@ export class Pace {
     this.hourly = { limit: told('limit'), remaining: told('remaining'), resetAtMs: told('reset') * 1000 };
   }
 
-  private budgetOf(endpoint: string): WriteBudget | undefined {
+  /** That of one repository, or else of them all. */
+  private budgetOf(endpoint: string, repository: string | undefined): WriteBudget | undefined {
     if (endpoint.startsWith('GET ') || endpoint.endsWith('/access_tokens')) return undefined;
-    if (CREATES_CONTENT.test(endpoint)) return this.content;
-    if (!this.byEndpoint.has(endpoint)) this.byEndpoint.set(endpoint, new WriteBudget(ENDPOINT_LIMITS));
-    return this.byEndpoint.get(endpoint);
+    const [kind, limits] = CREATES_CONTENT.test(endpoint) ? ['content', CONTENT_LIMITS] : [endpoint, ENDPOINT_LIMITS];
+    const [key, share] = repository ? [`${kind} ${repository}`, SHARE] : [kind, 1];
+    const budget = this.budgets.get(key) ?? new WriteBudget(limits.map((it) => ({ ...it, count: it.count * share })));
+    this.budgets.set(key, budget);
+    return budget;
   }
 }
