@@ -51,7 +51,9 @@ beforeAll(async () => {
   await startBus();
   env = { ...world.env, SUTURE_NATS_URL: nats.url, SUTURE_DATABASE_URL: database.url };
   expect(await setup(env)).toMatchObject({ code: 0, stdout: expect.stringContaining('streams are ready') });
-  for (const names of [SERVICES.slice(0, 5), SERVICES.slice(5)]) await Promise.all(names.map(start));
+  // The projector makes the tables, and a service that finds none says so in its log.
+  const others = SERVICES.filter((name) => name !== 'projector');
+  for (const names of [['projector', ...others.slice(0, 5)], others.slice(5)]) await Promise.all(names.map(start));
 }, 300_000);
 
 afterEach(() => {
