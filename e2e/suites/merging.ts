@@ -11,10 +11,7 @@ export function describeMerging(getWorld) {
     it('merges no head but the one that was checked, and none that the forge protects', async () => {
       const own = await verifiedCase(world);
       const pullRequest = await own.pullRequest();
-      const correct = async (license) => {
-        const manifest = { ...JSON.parse(pullRequest.read('package.json')), license };
-        return pullRequest.pushAsPerson({ 'package.json': JSON.stringify(manifest, null, 2) });
-      };
+      const correct = (note) => pullRequest.pushAsPerson({ 'NOTES.md': note });
       const checkAgain = async () => {
         await own.forge.setCi(pullRequest.head(), 'success');
         expect(await own.ask('verify')).toBeUndefined();
@@ -27,15 +24,16 @@ export function describeMerging(getWorld) {
       ]).toEqual(['DIGEST_REQUIRED', 'DIGEST_MISMATCH', 'FORBIDDEN']);
 
       const { digest } = await own.read();
-      await correct('MIT');
+      await correct('Upgraded.');
       expect(await own.approve()).toBe('BRANCH_MOVED');
+      await world.cli('cases', 'widen', own.id, '--file', 'NOTES.md');
       const corrected = await checkAgain();
       expect([statusesOf(corrected), corrected.digest === digest, corrected.merge]).toEqual([FIVE_PASSES, false, null]);
 
       const merging = world.github.hold('pulls/merge', 'before');
       await own.approve();
       await merging.reached;
-      await correct('ISC');
+      await correct('Upgraded again.');
       merging.release();
       await own.until({ merge: null, decision: { stage: 'UNCHECKED', missed: { code: 'BRANCH_MOVED' } } });
 

@@ -47,7 +47,8 @@ async function runInTurn(proposed: Candidate): Promise<Result[]> {
   const [scope, ...others] = CHECKS;
   const scoped = await run(scope, proposed);
   const asked = COSTLY_CHECKS.filter(({ name }) => isAskedFor(proposed.request, name));
-  const waiting = (check: FixCheck, { name }: Result): Result => didNotRun(check, `It waits for the ${name} check to pass.`);
+  const waiting = (check: FixCheck, { name, summary }: Result): Result =>
+    didNotRun(check, `It waits for the ${name} check to pass. ${summary}`);
   if (proposed.obstacle) return [scoped, ...[...others, ...asked].map((check) => waiting(check, scoped))];
   // No program is run on a patch that is out of scope.
   const candidate = scoped.status === CheckStatus.PASS ? await withRegeneratedLockfiles(proposed) : proposed;
@@ -56,9 +57,7 @@ async function runInTurn(proposed: Candidate): Promise<Result[]> {
   const gates = isAnyones(candidate.request) ? [scoped] : cheap;
   const unmet = gates.find(({ status }) => status !== CheckStatus.PASS && status !== CheckStatus.NOT_APPLICABLE);
   const costly = asked.map(async (check) =>
-    unmet && (unmet === scoped || !check.runsNoCode?.(candidate))
-      ? waiting(check, unmet)
-      : run(check, candidate),
+    unmet && (unmet === scoped || !check.runsNoCode?.(candidate)) ? waiting(check, unmet) : run(check, candidate),
   );
   return [...cheap, ...(await Promise.all(costly))];
 }

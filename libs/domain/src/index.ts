@@ -145,3 +145,4 @@ export * from './team-routing.js';
 export * from './verification-result.js';
 export * from './reconciliation.js';
 export * from './unspent-approval.js';
+export * from './retention.js';

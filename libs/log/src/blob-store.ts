@@ -1,8 +1,8 @@
 import { promisify } from 'node:util';
 import { constants, zstdCompress, zstdDecompressSync } from 'node:zlib';
-import { headers } from '@nats-io/transport-node';
+import { headers, type MsgHdrs } from '@nats-io/transport-node';
 import { LRUCache } from 'lru-cache';
-import { BlobLost, type Blobs, sha256 } from '#domain';
+import { BlobLost, type Blobs, DAY_MS, sha256 } from '#domain';
 import { present } from '#events';
 import { type Bus, isConflict } from './bus.js';
 import { PREFIXES, STREAMS } from './layout.js';
@@ -14,10 +14,13 @@ const CACHED_BYTES = 32 * 1024 * 1024;
 const USUAL_RATIO = 6;
 const COUNT_HEADER = 'Suture-Chunks';
 
+/** A blob outlives its last put by at least half of this, whether an event names it yet or not. */
+export const SWEEP_GRACE_MS = 7 * DAY_MS;
+
 const compress = promisify(zstdCompress);
 
 /**
- * Content by its hash, in chunks that are written once. NATS's object store would need every
+ * Content by its hash, in chunks whose content never changes. NATS's object store would need every
  * service to have the right to purge, and a second put of the same name breaks a reader of the first.
  */
 export class BlobStore implements Blobs {
@@ -40,11 +43,13 @@ export class BlobStore implements Blobs {
     const count = Math.max(1, Math.ceil(content.length / CHUNK_BYTES));
     for (let index = 0; index < count; index++) {
       const chunk = content.subarray(index * CHUNK_BYTES, (index + 1) * CHUNK_BYTES);
-      const options = { headers: headers(), expect: { lastSubjectSequence: 0 } };
-      options.headers.set(COUNT_HEADER, String(count));
+      const options = { headers: counted(count), expect: { lastSubjectSequence: 0 } };
       const payload = await compress(chunk, { params: { [constants.ZSTD_c_compressionLevel]: 1 } });
-      await this.bus.stream.publish(`${this.prefix}.${hash}.${index}`, payload, options).catch((error: unknown) => {
+      const subject = `${this.prefix}.${hash}.${index}`;
+      await this.bus.stream.publish(subject, payload, options).catch(async (error: unknown) => {
         if (!isConflict(error)) throw error;
+        if (await this.mayBeSwept(subject))
+          await this.bus.stream.publish(subject, payload, { headers: counted(count) });
       });
     }
     this.stored.set(hash, true);
@@ -58,7 +63,7 @@ export class BlobStore implements Blobs {
     for (let count = 1; chunks.length < count;) {
       const subject = `${this.prefix}.${hash}.${chunks.length}`;
       const message = await this.bus.manager.streams.getMessage(this.stream, { last_by_subj: subject });
-      if (!message) throw new BlobLost(`Blob ${hash} is missing.`);
+      if (!message) throw new BlobLost(`Blob ${hash} is no longer stored.`);
       count = Number(message.header.get(COUNT_HEADER));
       chunks.push(decompressed(message.data));
     }
@@ -67,6 +72,19 @@ export class BlobStore implements Blobs {
     this.contents.set(hash, content);
     return content;
   }
+
+  /** Deliveries' bodies expire with their stream, and their writer cannot read. */
+  private async mayBeSwept(subject: string): Promise<boolean> {
+    if (this.stream !== STREAMS.blobs) return false;
+    const message = await this.bus.manager.streams.getMessage(this.stream, { last_by_subj: subject });
+    return !message || message.time.getTime() < Date.now() - SWEEP_GRACE_MS / 2;
+  }
+}
+
+function counted(chunks: number): MsgHdrs {
+  const all = headers();
+  all.set(COUNT_HEADER, String(chunks));
+  return all;
 }
 
 /** A chunk takes less time than its trips to the thread pool would. One that is damaged fails its blob's hash. */

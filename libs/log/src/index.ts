@@ -1,6 +1,6 @@
 export { restoreBackup } from './backup/restore.js';
 export { takeBackup } from './backup/take.js';
-export { BlobStore } from './blob-store.js';
+export { BlobStore, SWEEP_GRACE_MS } from './blob-store.js';
 export { Bus, type BusAddress } from './bus.js';
 export { causedBy, currentCause } from './cause.js';
 export { Clock } from './clock.js';
@@ -22,5 +22,6 @@ export { replayMessageOf } from './replay-command.js';
 export { reencryptSecrets, Secrets } from './secrets.js';
 export { SharedWork } from './shared-work.js';
 export { addSubscriber, readSubscribers, removeSubscriber } from './subscribers.js';
+export { sweepBlobs } from './sweep-blobs.js';
 export { Timers } from './timers.js';
 export { JetStreamTransport } from './transport.js';

@@ -32,6 +32,8 @@ const RESTORED = [PREFIXES.events, PREFIXES.deliveries, PREFIXES.deliveryBodies,
   (prefix) => `${prefix}.>`,
 );
 
+const SWEEPS = [...follows(STREAMS.events), ...follows(STREAMS.blobs), `$JS.API.STREAM.MSG.DELETE.${STREAMS.blobs}`];
+
 /** The `accounts` block of a NATS server's configuration. Suture's has one user for each service, kept to its own subjects. */
 export async function natsAccounts(credentialsDir: string, commands: readonly CommandType[]): Promise<object> {
   const allCommands = [...commands, ...SERVICES.map(replayMessageOf), ...SERVICES.map(pingOf)];
@@ -88,6 +90,7 @@ function storagePermissions(service: Service): string[] {
         ...consumes(STREAMS.events, service),
         `$JS.API.STREAM.INFO.${STREAMS.events}`,
         ...(service === 'forges' ? consumes(STREAMS.deliveries, service) : []),
+        ...(service === 'runs' ? SWEEPS : []),
         reads(STREAMS.blobs),
         ...(BLOB_WRITERS.includes(service) ? [`${PREFIXES.blobs}.>`] : []),
         ...Object.values(BUCKETS).flatMap((bucket) => [`$KV.${bucket}.${service}.>`, reads(`KV_${bucket}`)]),

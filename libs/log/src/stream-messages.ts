@@ -1,15 +1,20 @@
-import type { JsMsg } from '@nats-io/jetstream';
+import type { JsMsg, OrderedConsumerOptions } from '@nats-io/jetstream';
 import type { Bus } from './bus.js';
 
 const BYTES_A_FETCH = 16 * 1024 * 1024;
 
 /** A stream from its start, until nothing is left or that sequence is passed. It may be written to meanwhile. */
-export async function* messagesOf(bus: Bus, stream: string, untilSequence = Infinity): AsyncGenerator<JsMsg> {
+export async function* messagesOf(
+  bus: Bus,
+  stream: string,
+  untilSequence = Infinity,
+  options: Partial<OrderedConsumerOptions> = {},
+): AsyncGenerator<JsMsg> {
   const hasMore = async (after: number): Promise<boolean> => {
     const next = { seq: after + 1, next_by_subj: '>' };
     return after < untilSequence && Boolean(await bus.manager.streams.getMessage(stream, next));
   };
-  const consumer = await bus.stream.consumers.get(stream);
+  const consumer = await bus.stream.consumers.get(stream, options);
   try {
     for (let reached = 0; await hasMore(reached);) {
       for await (const message of await consumer.fetch({ max_bytes: BYTES_A_FETCH, expires: 5000 })) {

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { Transform, Type } from 'class-transformer';
 import { IsIn, IsInt, IsOptional, IsString, IsUrl, Matches, Max, Min, ValidateIf } from 'class-validator';
 import { type BusAddress, type Layout, validated } from '#log';
+import { expiringFolder } from './expiring-folders.js';
 
 /** Where the programs that Suture needs are kept: by default, in the clone that this code was built in. */
 export const TOOLS_DIR = resolve(process.env['SUTURE_HOME'] || `${import.meta.dirname}/../../../../.suture`, 'tools');
@@ -180,6 +181,12 @@ export class Config {
   @IsInt()
   SUTURE_POLL_SECONDS?: number;
 
+  /** Of what a run made, unless it is evidence. */
+  @Type(() => Number)
+  @Min(7)
+  @IsInt()
+  SUTURE_RETENTION_DAYS = 90;
+
   /** How long a silent worker keeps its work before another takes it. */
   @Type(() => Number)
   @Min(1000)
@@ -212,6 +219,11 @@ export class Config {
   /** A folder for what can be fetched or made again. */
   cacheDir(...names: string[]): string {
     return resolve(this.SUTURE_DATA, 'cache', ...names);
+  }
+
+  /** The same, for what would otherwise grow for ever. Ask again for each use. */
+  expiringDir(...names: string[]): string {
+    return expiringFolder(this.cacheDir(), names, Date.now());
   }
 }
 

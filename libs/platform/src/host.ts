@@ -1,7 +1,8 @@
 import { Logger } from '@nestjs/common';
-import { messageOf } from '#domain';
+import { HOUR_MS, messageOf } from '#domain';
 import { Clock, ensureCredentials, hasCredentials, provision } from '#log';
 import { type Config, readConfig } from './config.js';
+import { removeExpiredFolders } from './expiring-folders.js';
 import { FrontDoor } from './front-door.js';
 import { JsonLogger } from './logger.js';
 import { type ServiceDefinition, startService } from './service.js';
@@ -21,7 +22,14 @@ export async function host(
   const telemetry = startTelemetry(definitions.length === 1 ? `suture-${definitions[0]?.name}` : 'suture');
   const started = await Promise.allSettled(definitions.map((definition) => startService(definition, config, clock)));
   const services = started.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
+  const tidy = (): void =>
+    void removeExpiredFolders(config.cacheDir(), Date.now()).catch((error: unknown) =>
+      new Logger('host').warn(`An expired folder could not be removed: ${messageOf(error)}`),
+    );
+  const tidying = setInterval(tidy, HOUR_MS).unref();
+  tidy();
   const stop = async (): Promise<void> => {
+    clearInterval(tidying);
     door.admit(undefined);
     await Promise.allSettled(services.map((service) => service.close()));
     await telemetry.shutdown().catch(() => undefined);

@@ -1,4 +1,5 @@
 export { hostRunner } from './host-runner.js';
+export { removeFolder } from './job-folder.js';
 export { LimitExceeded } from './limits.js';
 export type { Host, Runner } from './runner.js';
 export { NoSandbox } from './no-sandbox.js';

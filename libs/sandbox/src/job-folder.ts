@@ -41,7 +41,7 @@ export async function withJobFolder<T>(job: Job, use: (folder: JobFolder) => Pro
     }
     return await use(folder);
   } finally {
-    await remove(root);
+    await removeFolder(root);
   }
 }
 
@@ -56,7 +56,7 @@ function inside(tree: string, path: string): string {
   return join(tree, path);
 }
 
-async function remove(root: string): Promise<void> {
+export async function removeFolder(root: string): Promise<void> {
   try {
     await rm(root, { recursive: true, force: true });
   } catch {

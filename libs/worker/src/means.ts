@@ -21,7 +21,7 @@ export function meansOf(
     tools: {
       runner,
       programsDir: config.cacheDir('programs'),
-      cacheDir: config.cacheDir('jobs', service, repositoryId),
+      cacheDir: config.expiringDir('jobs', service, repositoryId),
     },
     snykCredentials: () => commands.send(LendSnykCredentials, { runId }),
     dependencyAlerts: async () =>
@@ -31,7 +31,7 @@ export function meansOf(
 
 /** Addresses and credentials are those of the account that runs the service, never a repository's. */
 export function registriesOf(service: string, config: Config, generation: number): Means['registries'] {
-  return { env: process.env, cacheDir: config.cacheDir('registries', service), generation };
+  return { env: process.env, cacheDir: config.expiringDir('registries', service), generation };
 }
 
 export function runnerOf(config: Config): Runner {

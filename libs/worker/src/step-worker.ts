@@ -40,8 +40,8 @@ export class StepWorker {
     private readonly bus: Bus,
     config: Config,
   ) {
-    this.checkouts = new GitStores(config.cacheDir('checkouts', bus.user));
-    this.histories = new GitStores(config.cacheDir('histories', bus.user));
+    this.checkouts = new GitStores((id) => config.expiringDir('checkouts', bus.user, id));
+    this.histories = new GitStores((id) => config.expiringDir('histories', bus.user, id));
     this.meansFor = meansOf(bus.user, config, commands, blobs);
   }
 

@@ -1,15 +1,16 @@
-import { join } from 'node:path';
 import { GitStore } from './git-store.js';
 
-/** One store for each repository, in one folder. Callers share a store, and so its fetches. */
+/** One store for each repository. Callers share a store, and so its fetches. */
 export class GitStores {
-  private readonly stores = new Map<string, GitStore>();
+  private readonly stores = new Map<string, { readonly dir: string; readonly store: GitStore }>();
 
-  constructor(private readonly dir: string) {}
+  /** A repository's folder may change, and its store then starts empty. */
+  constructor(private readonly dirOf: (repositoryId: string) => string) {}
 
   of(repositoryId: string): GitStore {
-    const store = this.stores.get(repositoryId) ?? new GitStore(join(this.dir, repositoryId));
-    this.stores.set(repositoryId, store);
+    const [dir, known] = [this.dirOf(repositoryId), this.stores.get(repositoryId)];
+    const store = known?.dir === dir ? known.store : new GitStore(dir);
+    this.stores.set(repositoryId, { dir, store });
     return store;
   }
 }

@@ -63,7 +63,7 @@ export class ForgeAccess {
       );
     this.clients.set(Forge.LOCAL, localForge());
     for (const [forge, client] of this.clients) this.clients.set(forge, gated(client, beforeWrite));
-    this.mirrors = new GitStores(config.cacheDir('mirrors'));
+    this.mirrors = new GitStores((id) => config.expiringDir('mirrors', id));
   }
 
   /** Every write waits for this. A handler that will write calls it first, so that it decides on what holds afterwards. */

@@ -1,7 +1,7 @@
 import { Logger, type Type } from '@nestjs/common';
 import { createUnionType, Field, ObjectType } from '@nestjs/graphql';
 import { GraphQLError, type GraphQLFormattedError } from 'graphql';
-import { Refusal } from '#domain';
+import { BlobLost, Refusal } from '#domain';
 import { NotYetReadable } from './session.js';
 
 @ObjectType('Refusal', { description: 'The request was understood and turned down. Nothing changed.' })
@@ -38,6 +38,11 @@ export function formatError(formatted: GraphQLFormattedError, error: unknown): G
   const cause = error instanceof GraphQLError ? error.originalError : error;
   if (cause instanceof Refusal || cause instanceof NotYetReadable)
     return { ...formatted, extensions: { code: cause.code } };
+  if (cause instanceof BlobLost) {
+    const message =
+      'That is no longer stored. What a run made is kept for SUTURE_RETENTION_DAYS, and evidence for 24 months.';
+    return { ...formatted, message, extensions: { code: 'NO_LONGER_STORED' } };
+  }
   if (formatted.extensions?.['code'] !== 'INTERNAL_SERVER_ERROR') return formatted;
   new Logger('gateway').error(`${formatted.path?.join('.')} failed: ${formatted.message}`);
   return { ...formatted, message: 'The gateway could not answer. Its log has the cause.' };
