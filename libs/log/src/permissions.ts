@@ -32,7 +32,11 @@ const RESTORED = [PREFIXES.events, PREFIXES.deliveries, PREFIXES.deliveryBodies,
   (prefix) => `${prefix}.>`,
 );
 
-const SWEEPS = [...follows(STREAMS.events), ...follows(STREAMS.blobs), `$JS.API.STREAM.MSG.DELETE.${STREAMS.blobs}`];
+const SWEEPS = [
+  ...follows(STREAMS.events),
+  ...follows(STREAMS.blobs),
+  ...['INFO', 'MSG.DELETE'].map((verb) => `$JS.API.STREAM.${verb}.${STREAMS.blobs}`),
+];
 
 /** The `accounts` block of a NATS server's configuration. Suture's has one user for each service, kept to its own subjects. */
 export async function natsAccounts(credentialsDir: string, commands: readonly CommandType[]): Promise<object> {

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
+import { pipeline as chain } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createZstdCompress, createZstdDecompress } from 'node:zlib';
 import type { ConsumerConfig } from '@nats-io/jetstream';
@@ -84,5 +85,6 @@ export async function* messagesIn(file: string): AsyncGenerator<Saved> {
 }
 
 function linesOf(file: string): AsyncIterable<string> {
-  return createInterface({ input: createReadStream(file).compose(createZstdDecompress()) });
+  // A fault in either stream reaches the reader as one of the last.
+  return createInterface({ input: chain(createReadStream(file), createZstdDecompress(), () => {}) });
 }
