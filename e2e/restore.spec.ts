@@ -17,7 +17,7 @@ const CONTENTS = `{
   repositories { nodes { id name } }
   findings(filter: { status: ANY }) { nodes { id rule title file } }
   memories { nodes { title content } }
-  cases { nodes { id title digest diff brief { rootCause } merge { commit by } decision { receipt }
+  cases(first: 5) { nodes { id title digest diff brief { rootCause } merge { commit by } decision { receipt }
     checks { name status evidence { title } } runs { status findingCount fixes { digest diff } } } }
 }`;
 
@@ -72,7 +72,7 @@ it('restores a live install paused, with unspent approvals void, and writes noth
   ]);
   const [file, credentials] = [join(world.user.home, 'suture.backup'), join(world.env.SUTURE_DATA, 'credentials')];
   const contents = await world.graphql(CONTENTS);
-  expect(await operate(world.env, 'backup', file)).toMatchObject({ code: 0 });
+  expect(await operate(world.env, 'backup', file)).toMatchObject({ code: 0, stderr: '' });
   await world.cli('resume');
   await later.fix(null);
   await held.reaches('OPEN');

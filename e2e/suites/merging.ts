@@ -40,7 +40,7 @@ export function describeMerging(getWorld) {
       const again = await checkAgain();
       own.forge.requireReview();
       const refused = await world.cli('cases', 'approve', own.id, '--digest', again.digest);
-      expect(refused).toMatchObject({ code: 2, stderr: expect.stringMatching(/review/i) });
+      expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(/review/i) });
       await own.until({
         merge: null,
         pullRequest: { stage: 'OPEN' },

@@ -1,7 +1,9 @@
 import type { JsMsg, OrderedConsumerOptions } from '@nats-io/jetstream';
 import type { Bus } from './bus.js';
+import { STREAMS } from './layout.js';
 
-const BYTES_A_FETCH = 16 * 1024 * 1024;
+/** A chunk of a blob or a delivery is up to a megabyte. */
+const A_FETCH = { small: 1000, large: 64 };
 
 /** A stream from its start, until nothing is left or that sequence is passed. It may be written to meanwhile. */
 export async function* messagesOf(
@@ -14,10 +16,11 @@ export async function* messagesOf(
     const next = { seq: after + 1, next_by_subj: '>' };
     return after < untilSequence && Boolean(await bus.manager.streams.getMessage(stream, next));
   };
+  const size = stream === STREAMS.events || options.headers_only ? A_FETCH.small : A_FETCH.large;
   const consumer = await bus.stream.consumers.get(stream, options);
   try {
     for (let reached = 0; await hasMore(reached);) {
-      for await (const message of await consumer.fetch({ max_bytes: BYTES_A_FETCH, expires: 5000 })) {
+      for await (const message of await consumer.fetch({ max_messages: size, expires: 5000 })) {
         if (message.seq > untilSequence) return;
         yield message;
         reached = message.seq;
