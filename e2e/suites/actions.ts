@@ -81,6 +81,8 @@ export function describeActions(getWorld, getModel) {
           output: expect.stringMatching(/no objects|not found/),
         });
 
+        expect((await world.cli('cases', 'show', caseId)).stdout).toMatch(/failed .*missing.*succeeded .*succeeded /s);
+
         await mutate(world, `revokeRunner(id: "${runnerId}")`);
         expect(await runner.program.exited).toBe(1);
         expect(await world.cliJson('runners', 'list')).toMatchObject([

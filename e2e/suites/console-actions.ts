@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { MINUTE_MS } from '#domain';
-import { eventually } from '#testing';
+import { eventually, startReceiver } from '#testing';
 import { button, describeInBrowser, expectAccessible, submit, visit } from '../fixtures/browser.js';
 import { mutate } from '../fixtures/mutate.js';
 import { actionsIn, startRunner } from '../fixtures/runner.js';
@@ -64,6 +64,12 @@ export function describeConsoleActions(getWorld) {
 
       await actions.approve(await propose('60'));
       await eventually(() => expect(existsSync(join(runner.dir, 'began-60'))).toBe(true));
+      await using receiver = await startReceiver();
+      const channel = await mutate(
+        world,
+        `addNotificationChannel(input: { name: "on-call", kind: WEBHOOK, url: "${receiver.url}" })`,
+        '... on NotificationChannel { id }',
+      );
       await runner.program.stop('SIGKILL');
       const late = await propose('2');
       await actions.approve(late);
@@ -71,6 +77,12 @@ export function describeConsoleActions(getWorld) {
       await world.pass(2 * MINUTE_MS);
       await newest.getByText('did not pick it up in time').waitFor();
       await page.getByText('Result unknown').waitFor();
+      // A second item waits for the channel's digest.
+      await world.pass(10 * MINUTE_MS);
+      await eventually(() =>
+        expect(receiver.requests.map(({ body }) => body).join()).toContain('the result of wait is unknown'),
+      );
+      await mutate(world, `deleteNotificationChannel(id: "${channel.id}")`);
       await expectAccessible(page);
       await submit(button(page, 'Settle'), { 'It failed': true, 'What you found': 'Still stuck.' }, 'Record');
       await page.getByText(/Settled by.*Still stuck/).waitFor();

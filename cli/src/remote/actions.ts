@@ -8,6 +8,7 @@ import {
   type ActionFieldsFragment,
   type ActionQuery,
   ActionsDocument,
+  type ActionsQueryVariables,
   type ActionStatus,
   CancelActionDocument,
   DiscardApprovalDocument,
@@ -26,9 +27,8 @@ type Waiting = FormatOptions & { readonly wait?: boolean };
 const POLL_MS = 250;
 
 /** A table's cell loses runs of spaces, so only `show` gives the command exactly. */
-const COLUMNS: Columns<Action> = {
-  ID: ({ id }) => id,
-  CASE: ({ caseId }) => caseId,
+export const ACTION_COLUMNS: Columns<Action> = {
+  ACTION: ({ id }) => id,
   STATUS: ({ status }) => word(status),
   RUNNER: ({ runnerName }) => runnerName,
   COMMAND: ({ command }) => command,
@@ -59,16 +59,22 @@ export async function list(
   client: Client,
   options: FormatOptions & { case?: string; runner?: string; status?: string; limit: number },
 ): Promise<void> {
-  const filter = {
+  const filter: Omit<ActionsQueryVariables, 'first'> = {
     caseId: options.case,
     runnerId: options.runner && runnerIdFor(options.runner),
     status: options.status ? [enumValue(options.status)] : undefined,
   };
-  const rows = await allNodes(
-    async (page) => (await client.request(ActionsDocument, { ...filter, ...page })).actions,
-    options.limit,
-  );
-  printRows(rows, COLUMNS, options, 'There is no such action. `suture actions catalog` lists what can be proposed.');
+  const rows = await actionsOn(client, filter, options.limit);
+  const columns: Columns<Action> = { CASE: ({ caseId }) => caseId, ...ACTION_COLUMNS };
+  printRows(rows, columns, options, 'There is no such action. `suture actions catalog` lists what can be proposed.');
+}
+
+export function actionsOn(
+  client: Client,
+  filter: Omit<ActionsQueryVariables, 'first'>,
+  limit?: number,
+): Promise<Action[]> {
+  return allNodes(async (page) => (await client.request(ActionsDocument, { ...filter, ...page })).actions, limit);
 }
 
 export function show(client: Client, id: string, options: Waiting): Promise<void> {

@@ -1,6 +1,7 @@
 import { styleText } from 'node:util';
 import { unknownCase } from '#domain';
 import { printable } from '#reports';
+import { ACTION_COLUMNS, actionsOn } from './actions.js';
 import { placeOf, spelled, standingOf } from './cases.js';
 import type { Client } from './client.js';
 import { CaseDetailDocument, type CaseDetailQuery } from './operations.generated.js';
@@ -53,6 +54,7 @@ const DETAILS: Columns<Case> = {
   Digest: ({ digest }) => digest,
   Rejected: ({ rejections }) => rejections.map(({ by, reason }) => `by ${by}: ${reason}`).join('\n'),
   Merged: ({ merge }) => merge && `as ${merge.commit}, ${merge.approved ? `by ${merge.by}` : 'unapproved'}`,
+  'No action': ({ missedAction }) => missedAction?.message ?? null,
   Cost: ({ costUsd }) => dollars(costUsd),
 };
 
@@ -64,7 +66,8 @@ export async function show(
   const { case: row } = await client.request(CaseDetailDocument, { id, withDiff: options.diff ?? false });
   if (!row) throw unknownCase();
   const recordedChecks = row.recordedChecks.map((check) => ({ ...check, name: word(check.name) }));
-  if (options.format === 'json') return printJson({ ...spelled(row), recordedChecks });
+  const actions = await actionsOn(client, { caseId: id });
+  if (options.format === 'json') return printJson({ ...spelled(row), recordedChecks, actions });
 
   printDetails(row, Object.fromEntries(Object.entries(DETAILS).filter(([, detail]) => detail(row))), options);
   const recorded = recordedChecks.map(({ name, status, by, note, evidence }) => {
@@ -76,6 +79,7 @@ export async function show(
     WHY: ({ summary }) => summary,
   });
   process.stdout.write(`\n${checks}`);
+  if (actions.length > 0) process.stdout.write(`\n${table(actions, ACTION_COLUMNS)}`);
   for (const { name, evidence } of options.evidence ? row.checks : []) {
     for (const { title, text, url } of evidence) printSection(`${name}: ${title} ${url ?? ''}`, text);
   }

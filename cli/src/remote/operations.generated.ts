@@ -2140,6 +2140,7 @@ export type CaseDetailQuery = {
     openedAt: string;
     endedAt: string | null;
     endReason: string | null;
+    missedAction: { code: string; message: string } | null;
     checks: Array<{
       name: string;
       status: CheckStatus;
@@ -8203,6 +8204,10 @@ export const CaseDetailDocument = new TypedDocumentString(`
     text
     runIds
     diff @include(if: $withDiff)
+    missedAction {
+      code
+      message
+    }
     checks {
       name
       status

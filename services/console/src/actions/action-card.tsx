@@ -18,15 +18,12 @@ export function ActionCard({ action }: { readonly action: Action }): ReactNode {
   return (
     <Paper component="article" aria-label={`${name} on ${runnerName}`} withBorder p="sm" bg="transparent">
       <Stack gap="xs">
-        <Group justify="space-between" gap="xs">
-          <Group gap="xs">
-            <Text size="sm">
-              <b>{name}</b> on <b>{runnerName}</b>
-            </Text>
-            {platform && <Badge plain>{platform}</Badge>}
-            <ActionStatus of={status} />
-          </Group>
-          <Decisions action={action} />
+        <Group gap="xs">
+          <Text size="sm">
+            <b>{name}</b> on <b>{runnerName}</b>
+          </Text>
+          {platform && <Badge plain>{platform}</Badge>}
+          <ActionStatus of={status} />
         </Group>
         <Command>{command}</Command>
         {action.allowed === false && (
@@ -65,6 +62,7 @@ export function ActionCard({ action }: { readonly action: Action }): ReactNode {
             <Output id={id} />
           </Disclosure>
         )}
+        <Decisions action={action} />
       </Stack>
     </Paper>
   );

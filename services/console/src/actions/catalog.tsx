@@ -30,7 +30,7 @@ const COLUMNS: readonly Column<Entry>[] = [
     title: 'Afterwards',
     phone: 'hidden',
     cell: ({ windowHours, rollback }) =>
-      windowHours && `Watch for ${windowHours} h${rollback ? `, or ${rollback}` : ''}`,
+      windowHours && `Watch for ${windowHours} h${rollback ? `; rollback: ${rollback}` : ''}`,
   },
   {
     ...ACTIONS,

@@ -25,8 +25,9 @@ interface Deciding {
 export function Decisions({ action }: { readonly action: Action }): ReactNode {
   const { id, status } = action;
   const cancel = useAction(CancelActionDocument, { done: 'Withdrawn.' });
+  if (!['PROPOSED', 'APPROVED', 'UNKNOWN'].includes(status)) return null;
   return (
-    <Group gap="xs">
+    <Group gap="xs" justify="end">
       {(status === 'PROPOSED' || status === 'APPROVED') && (
         <ActionButton size="xs" needs={PROPOSERS} loading={cancel.pending} onClick={() => cancel.run({ id })}>
           Withdraw

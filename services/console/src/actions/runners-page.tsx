@@ -30,7 +30,7 @@ const COLUMNS: readonly Column<Runner>[] = [
         detail={
           tokenExpiresAt ? (
             <>
-              Token expiry: <Time at={tokenExpiresAt} />
+              Its token runs out <Time at={tokenExpiresAt} />
             </>
           ) : (
             programs.length > 0 && `Allows ${programs.join(', ')}`

@@ -96,17 +96,17 @@ export function Component(): ReactNode {
           onChange={(show) => change({ show: show === 'All' ? 'all' : null })}
         />
       </FilterRow>
+      <WaitingActions repositoryId={repositoryId} />
       <PagedTable
         label="Held fixes"
         pages={pages}
         columns={COLUMNS}
         empty={
-          <Empty icon={Stamp} title={showsAll ? 'No fix has been held' : 'Nothing waits for approval'}>
+          <Empty icon={Stamp} title={showsAll ? 'No fix has been held' : 'No fix waits for approval'}>
             A fix comes here when whoever starts it holds it, or the organisation does.
           </Empty>
         }
       />
-      <WaitingActions repositoryId={repositoryId} />
     </Page>
   );
 }

@@ -1,5 +1,6 @@
 import { Controller } from '@nestjs/common';
 import {
+  action,
   approval,
   caseFile,
   type ChannelEvent,
@@ -11,6 +12,7 @@ import {
   run,
 } from '#domain';
 import {
+  ActionLostSchema,
   ApprovalExpiringSchema,
   ApprovalKind,
   ApprovalOpenedSchema,
@@ -60,6 +62,14 @@ export class GatherNews {
   async setBack({ kind, step, message }: CaseSetBack, stored: StoredEvent): Promise<void> {
     if (kind !== 'failure' || (step !== 'merge' && step !== 'window')) return;
     await this.tell('case-failing', stored, () => this.ofCase(stored.aggregateId, message));
+  }
+
+  @OnEvent(ActionLostSchema)
+  lost(_lost: unknown, stored: StoredEvent): Promise<void> {
+    return this.tell('case-waiting', stored, async () => {
+      const { caseId, name } = present(await this.log.read(action, stored.aggregateId)).proposed;
+      return this.ofCase(caseId, `the result of ${name} is unknown, and waits to be settled`);
+    });
   }
 
   @OnEvent(RunEndedSchema)
