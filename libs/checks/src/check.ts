@@ -13,7 +13,10 @@ export interface Candidate extends Survey {
   readonly strayClaims: number;
   readonly baseline: Baseline;
   readonly registries: Registries;
-  readonly request: Pick<RunRequest, 'runId' | 'commit' | 'requiredChecks' | 'wantedChecks' | 'recipe' | 'revision' | 'proposed'>;
+  readonly request: Pick<
+    RunRequest,
+    'runId' | 'commit' | 'requiredChecks' | 'wantedChecks' | 'recipe' | 'revision' | 'proposed'
+  >;
   /** Why there is no patch to check, as when a pull request conflicts with its target. */
   readonly obstacle?: Problem;
   /** The lockfiles that the patch left to be regenerated, and that could not be. */

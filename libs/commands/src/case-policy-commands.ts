@@ -33,7 +33,10 @@ export class ConfigureCasePolicyInput {
   @Switch('Whether cases get their briefs by themselves.') autoScope?: boolean;
   @Switch('Whether cases that have a brief are built by themselves.') autoBuild?: boolean;
 
-  @WholeNumber(CASE_LIMITS.atOnce, 'Of cases that opened by themselves: not yet built in all, and not yet merged in each repository.')
+  @WholeNumber(
+    CASE_LIMITS.atOnce,
+    'Of cases that opened by themselves: not yet built in all, and not yet merged in each repository.',
+  )
   maxOpening?: number;
   @WholeNumber(CASE_LIMITS.atOnce, 'How many are scoped unattended at once.') maxScoping?: number;
   @WholeNumber(CASE_LIMITS.atOnce, 'How many are built unattended at once.') maxBuilding?: number;

@@ -76,7 +76,10 @@ export function requestFor(ask: Ask, goal: Goal, { settings, model }: Install, n
   });
 }
 
-export function limitsFrom(nowMs: number, minutes = RUN_LIMIT_MINUTES): Pick<RunRequest, 'requestedAtMs' | 'attemptsUntilMs' | 'deadlineMs'> {
+export function limitsFrom(
+  nowMs: number,
+  minutes = RUN_LIMIT_MINUTES,
+): Pick<RunRequest, 'requestedAtMs' | 'attemptsUntilMs' | 'deadlineMs'> {
   return {
     requestedAtMs: nowMs,
     attemptsUntilMs: nowMs + Math.min(minutes, ATTEMPT_LIMIT_MINUTES) * MINUTE_MS,

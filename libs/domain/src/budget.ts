@@ -37,7 +37,8 @@ interface Share {
 }
 
 export type BudgetCommand = { readonly reservationId: string; readonly usd: number } & (
-  { readonly type: 'Reserve'; readonly spenderId: string; readonly limitUsd: number; readonly share?: Share } | { readonly type: 'Settle' }
+  | { readonly type: 'Reserve'; readonly spenderId: string; readonly limitUsd: number; readonly share?: Share }
+  | { readonly type: 'Settle' }
 );
 
 /** One for each day. A call reserves the most that it can cost, so the limit holds however many are made at once. */
@@ -85,7 +86,11 @@ export const budget: Decider<Budget, BudgetCommand, BudgetReserved | BudgetSettl
 };
 
 /** A call whose worker died may have been charged for, so it counts in full. */
-export function standingOfBudget(state: Budget, nowMs: number, repositoryId?: string): { spentUsd: number; reservedUsd: number } {
+export function standingOfBudget(
+  state: Budget,
+  nowMs: number,
+  repositoryId?: string,
+): { spentUsd: number; reservedUsd: number } {
   const reservations = state.reservations.filter((it) => !repositoryId || it.repositoryId === repositoryId);
   const settledUsd = repositoryId ? (state.settledIn[repositoryId] ?? 0) : state.settledUsd;
   const sum = (isLost: boolean): number =>

@@ -118,7 +118,11 @@ export function admit(
       remediationIds,
       sparedFindingIds: remediationIds.flatMap(sparedOf).map(({ id }) => id),
       wantedChecks: forCase ? [...LOCAL_CASE_CHECKS] : WANTED_CHECKS,
-      ...(forCase && { caseId: forCase.caseId, briefBlob: forCase.briefBlob, ...limitsFrom(nowMs, facts.buildMinutes) }),
+      ...(forCase && {
+        caseId: forCase.caseId,
+        briefBlob: forCase.briefBlob,
+        ...limitsFrom(nowMs, facts.buildMinutes),
+      }),
     },
   });
 }

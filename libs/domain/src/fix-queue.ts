@@ -55,7 +55,9 @@ export interface BatchAsk extends Asker {
 }
 
 export type QueueCommand =
-  | ({ readonly type: 'Ask'; readonly requestId: string } & Omit<Selected, 'repositoryId'> & Asker & Partial<Pick<FixRequested, 'caseId' | 'briefBlob'>>)
+  | ({ readonly type: 'Ask'; readonly requestId: string } & Omit<Selected, 'repositoryId'> &
+      Asker &
+      Partial<Pick<FixRequested, 'caseId' | 'briefBlob'>>)
   /** Makes an open pull request anew. */
   | { readonly type: 'Remake'; readonly requestId: string; readonly requester: Requester }
   /** The same for a case, which counts its remakes so that it can ask again. */
@@ -90,7 +92,16 @@ export const fixQueue: Decider<FixQueue, Command, QueueEvent> = {
         const { requestId, branch, remediationIds, requester, hold, caseId, briefBlob } = command;
         if (requests.some(({ id }) => id === requestId)) return [];
         const file = remediationIds.flatMap((id) => facts.branches.get(branch)?.open.get(id) ?? [])[0]?.file;
-        const fields = { requestId, repositoryId: facts.repositoryId, branch, file, requester, hold, caseId, briefBlob };
+        const fields = {
+          requestId,
+          repositoryId: facts.repositoryId,
+          branch,
+          file,
+          requester,
+          hold,
+          caseId,
+          briefBlob,
+        };
         const asked = create(FixRequestedSchema, { ...fields, remediationIds: [...remediationIds] });
         const admitted =
           objectionToRepository(facts.settings, Boolean(caseId)) ?? admit(requestIn(asked), requests, facts, nowMs);

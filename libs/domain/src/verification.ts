@@ -1,4 +1,13 @@
-import { create, Destination, Goal, present, type ProposedHead, ProposedHeadSchema, type Requester, type RunRequest } from '#events';
+import {
+  create,
+  Destination,
+  Goal,
+  present,
+  type ProposedHead,
+  ProposedHeadSchema,
+  type Requester,
+  type RunRequest,
+} from '#events';
 import { type Ask, type Install, isUnattended, limitsFrom, policyOf, pullRequestOf, requestFor } from './ask.js';
 import { LOCAL_CASE_CHECKS } from './case-checks.js';
 

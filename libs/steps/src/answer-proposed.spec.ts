@@ -37,7 +37,10 @@ afterAll(async () => {
 function projectAt(version, fields) {
   const manifest = { name: 'app', dependencies: version ? { merge: '^1.0.0' } : {} };
   const { tarball: resolved, integrity } = versions[version]?.dist ?? {};
-  const packages = { '': manifest, ...(version && { 'node_modules/merge': { version, resolved, integrity, ...fields } }) };
+  const packages = {
+    '': manifest,
+    ...(version && { 'node_modules/merge': { version, resolved, integrity, ...fields } }),
+  };
   const lockfile = JSON.stringify({ name: 'app', lockfileVersion: 3, packages }, null, 2);
   return { 'package.json': JSON.stringify(manifest), [LOCKFILE]: lockfile };
 }
@@ -81,7 +84,7 @@ async function verify(files, { onTarget, isOwn } = {}) {
     request.briefBlob = await putJson(blobs, BRIEF);
   }
   const progress = { request, answers: {} };
-  for (let step; (step = nextStep(progress).due[0]); ) {
+  for (let step; (step = nextStep(progress).due[0]);) {
     const context = contextAt(commit);
     progress.answers[step.stepId] = await ('reportBlob' in step ? answerProposed(step, context) : answerScan(context));
   }
@@ -149,7 +152,10 @@ describe("a case's pull request", () => {
   });
 
   it('says so when the target has lost its findings', async () => {
-    expect(await own(projectAt('1.0.2'), projectAt('1.0.2'))).toMatchObject({ verified: false, scope: starting('fail') });
+    expect(await own(projectAt('1.0.2'), projectAt('1.0.2'))).toMatchObject({
+      verified: false,
+      scope: starting('fail'),
+    });
   });
 });
 

@@ -152,7 +152,8 @@ async function stakeOfChange(
   const { uncleared = [], incomplete = [], testsUsed = {} } = tried.length > 0 ? await scanAgain(tried) : {};
   const doubts = new Map(
     atStake.flatMap(({ id, file }): [string, string][] => {
-      if (unread.has(file)) return [[id, 'Its file is deleted, or changed other than as text, so it was not scanned again.']];
+      if (unread.has(file))
+        return [[id, 'Its file is deleted, or changed other than as text, so it was not scanned again.']];
       return incomplete[0] === undefined ? [] : [[id, `The rescan did not complete. ${incomplete[0]}`]];
     }),
   );

@@ -25,7 +25,8 @@ export async function answerScan(context: ScanContext): Promise<ScanCompleted> {
   );
   const targets = targetsOf(request, findings);
   const isVerifying = request.goal === Goal.VERIFY;
-  const hasLaterSteps = isVerifying || (request.goal === Goal.FIX && (targets.length > 0 || request.carried !== undefined));
+  const hasLaterSteps =
+    isVerifying || (request.goal === Goal.FIX && (targets.length > 0 || request.carried !== undefined));
   const [reportBlob, advisoriesBlob, baselineBlob] = await Promise.all([
     putJson(blobs, { ...report, findings, notScanned } satisfies ScanReport),
     hasLaterSteps ? advisories.save(blobs) : '',
@@ -35,7 +36,8 @@ export async function answerScan(context: ScanContext): Promise<ScanCompleted> {
     reportBlob,
     advisoriesBlob,
     baselineBlob,
-    coverageBlob: context.change || revised || isVerifying ? '' : await putJson(blobs, await coverageOf(survey, baseline)),
+    coverageBlob:
+      context.change || revised || isVerifying ? '' : await putJson(blobs, await coverageOf(survey, baseline)),
     findingCount: findings.length,
     targets,
   });

@@ -26,7 +26,11 @@ export async function concludeRun(progress: Progress, blobs: Blobs, usage?: Usag
 }
 
 /** The scan is of the target, so before the verdict nothing is known of the pull request. */
-async function concludeVerification({ request }: Progress, { scan, final }: Plan, blobs: Blobs): Promise<RunResult | undefined> {
+async function concludeVerification(
+  { request }: Progress,
+  { scan, final }: Plan,
+  blobs: Blobs,
+): Promise<RunResult | undefined> {
   const verdict = final?.verdict;
   if (!scan || !verdict) return undefined;
   const [report, fix, evidence] = await Promise.all([
@@ -34,6 +38,11 @@ async function concludeVerification({ request }: Progress, { scan, final }: Plan
     getJson<Fix>(blobs, verdict.fixBlob),
     getJson<Evidence>(blobs, verdict.evidenceBlob),
   ]);
-  const result = resultOf({ request, plan: { due: [], trials: new Map(), combinations: [] }, report, fixes: new Map() });
+  const result = resultOf({
+    request,
+    plan: { due: [], trials: new Map(), combinations: [] },
+    report,
+    fixes: new Map(),
+  });
   return verificationResultOf(result, { request, verdict, fix, evidence });
 }

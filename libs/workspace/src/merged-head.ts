@@ -50,7 +50,9 @@ export async function differenceOf(place: GitPlace, from: string, to: string): P
       continue;
     }
     if ((textBytes += bytes.length) > MAX_TEXT_BYTES) {
-      throw new TooLarge(`The files that it changes hold over ${MAX_TEXT_BYTES / 2 ** 20} MiB, which is Suture's limit.`);
+      throw new TooLarge(
+        `The files that it changes hold over ${MAX_TEXT_BYTES / 2 ** 20} MiB, which is Suture's limit.`,
+      );
     }
     const beforeHash = old ? sha256((await blobs.read(old.id, path)).toString()) : null;
     patch.push({ path, beforeHash, content: bytes.toString() });

@@ -82,7 +82,9 @@ export class BuildReader {
 
   private async verifiedIn(runId: string | undefined, own: OwnPullRequest): Promise<CaseChecked | undefined> {
     const started = runId ? await this.log.read(run, runId) : undefined;
-    return started?.request.proposed?.branch === own.opened.branch ? this.checkedIn(started.request.runId, '') : undefined;
+    return started?.request.proposed?.branch === own.opened.branch
+      ? this.checkedIn(started.request.runId, '')
+      : undefined;
   }
 
   private async whyStopped(ended: StartedRun): Promise<Setback | 'cap-reached'> {

@@ -84,7 +84,12 @@ export class Desk {
     const state = await this.log.read(caseFile, caseId);
     if ((state?.revision ?? 0) !== revision || state?.ended) return;
     if (step !== 'open') {
-      await this.files.decide(caseId, { type: 'Proceed', step, gate: await this.files.gateOf(present(state)), revision });
+      await this.files.decide(caseId, {
+        type: 'Proceed',
+        step,
+        gate: await this.files.gateOf(present(state)),
+        revision,
+      });
       return;
     }
     const backlog = await this.log.read(branchBacklog, branchIdOf(present(where.repositoryId), present(where.branch)));

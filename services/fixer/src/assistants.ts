@@ -33,7 +33,10 @@ export class Assistants {
         return;
       }
       const mostUsd = unattended || caseId ? mostCostOf(command.model, command.most) : 0;
-      settle = mostUsd > 0 ? await this.reserve({ spenderId: runId, caseId: caseId || undefined }, mostUsd, signal) : undefined;
+      settle =
+        mostUsd > 0
+          ? await this.reserve({ spenderId: runId, caseId: caseId || undefined }, mostUsd, signal)
+          : undefined;
       await this.log.execute(meter, runId, command).catch(async (error: unknown) => {
         await settle?.(0);
         throw error;
@@ -43,7 +46,11 @@ export class Assistants {
   }
 
   /** Waits while other calls hold what is left. */
-  private async reserve(spender: { spenderId: string; caseId?: string }, usd: number, signal: AbortSignal): Promise<Settle> {
+  private async reserve(
+    spender: { spenderId: string; caseId?: string },
+    usd: number,
+    signal: AbortSignal,
+  ): Promise<Settle> {
     const reservationId = deriveId('reservation', randomUUID());
     for (let waitMs = FIRST_WAIT_MS; ; waitMs = Math.min(waitMs * 2, LONGEST_WAIT_MS)) {
       try {

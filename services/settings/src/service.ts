@@ -9,7 +9,10 @@ import { SettingChanges } from './setting-changes.js';
 import { Snyk } from './snyk.js';
 import { Tokens } from './tokens.js';
 
-@Module({ controllers: [Organisation, Repositories, Inheritance, Snyk, Members, Tokens, KeepCasePolicy], providers: [SettingChanges] })
+@Module({
+  controllers: [Organisation, Repositories, Inheritance, Snyk, Members, Tokens, KeepCasePolicy],
+  providers: [SettingChanges],
+})
 class SettingsModule {}
 
 export const settings: ServiceDefinition = { name: 'settings', module: SettingsModule };

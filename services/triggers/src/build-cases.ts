@@ -47,7 +47,10 @@ export class BuildCases {
       throw refuse(EARLIER_BUILD_ENDING, "The case's earlier pull request is still being closed.");
     }
     if (facts.requireTicket && source !== 'finding' && !ticket) {
-      throw refuse(TICKET_REQUIRED, 'A ticket is required, and this case has none. `suture cases edit --ticket` gives it one.');
+      throw refuse(
+        TICKET_REQUIRED,
+        'A ticket is required, and this case has none. `suture cases edit --ticket` gives it one.',
+      );
     }
     await this.queues.decide(repositoryId, {
       type: 'Ask',
@@ -61,7 +64,11 @@ export class BuildCases {
     });
   }
 
-  private async remake({ repositoryId, brief }: Case, build: Build, { failure, requester }: BuildRetried): Promise<void> {
+  private async remake(
+    { repositoryId, brief }: Case,
+    build: Build,
+    { failure, requester }: BuildRetried,
+  ): Promise<void> {
     const { requestId } = build.requested;
     await this.queues.decide(repositoryId, {
       type: 'RemakeForCase',

@@ -1,6 +1,16 @@
 import { Controller } from '@nestjs/common';
 import { ReserveBudget, type ReserveBudgetInput, SettleBudget, type SettleBudgetInput } from '#commands';
-import { budget, budgetIdOf, CAP_REACHED, capIn, caseFile, dayOf, readCasePolicy, readOrganisation, refuse } from '#domain';
+import {
+  budget,
+  budgetIdOf,
+  CAP_REACHED,
+  capIn,
+  caseFile,
+  dayOf,
+  readCasePolicy,
+  readOrganisation,
+  refuse,
+} from '#domain';
 import { BudgetRefusedSchema, isMessage, present } from '#events';
 import { Clock, Log, OnCommand } from '#log';
 

@@ -12,10 +12,12 @@ export class VerifyFixes {
   @OnEvent(VerdictRequestedSchema)
   verify(step: VerdictRequested, { runId }: StoredEvent): Promise<void> {
     return this.worker.answer(verdictStep, { runId: present(runId), stepId: step.stepId }, (context) =>
-      context.request.proposed ? answerProposed(step, context) : answerVerdict(step, {
-        ...context,
-        diff: (patch) => context.checkout.diff(context.request.commit, patch),
-      }),
+      context.request.proposed
+        ? answerProposed(step, context)
+        : answerVerdict(step, {
+            ...context,
+            diff: (patch) => context.checkout.diff(context.request.commit, patch),
+          }),
     );
   }
 }

@@ -1,4 +1,13 @@
-import { describeGuard, describeHits, type Exhibit, type Guard, type GuardHit, guardsFor, isAnyones, type Problem } from '#domain';
+import {
+  describeGuard,
+  describeHits,
+  type Exhibit,
+  type Guard,
+  type GuardHit,
+  guardsFor,
+  isAnyones,
+  type Problem,
+} from '#domain';
 import { applyPatch } from '#workspace';
 import { type Candidate, type FixCheck, sumOfTests } from '../check.js';
 import { onceFor } from '../once-for.js';

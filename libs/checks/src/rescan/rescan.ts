@@ -40,11 +40,17 @@ async function inNewFiles(candidate: Candidate): Promise<Examined> {
   const { tree: base, patch } = candidate;
   const files = new Map(patch.filter(({ beforeHash }) => beforeHash === null).map(({ path }) => [path, null]));
   if (files.size === 0) return {};
-  const { report } = await scan({ ...candidate, tree: await applyPatch(base, patch), change: { base, files, deleted: [] } });
+  const { report } = await scan({
+    ...candidate,
+    tree: await applyPatch(base, patch),
+    change: { base, files, deleted: [] },
+  });
   const missed = report.notScanned.find(({ supported }) => supported);
   return {
     introduced: report.findings.filter(({ ignored }) => ignored === undefined),
     incomplete: missed && `${missed.file} was not scanned. ${missed.reason}`,
-    testsUsed: Object.fromEntries(report.scanners.flatMap(({ name, testsUsed }) => (testsUsed ? [[name, testsUsed]] : []))),
+    testsUsed: Object.fromEntries(
+      report.scanners.flatMap(({ name, testsUsed }) => (testsUsed ? [[name, testsUsed]] : [])),
+    ),
   };
 }

@@ -53,6 +53,7 @@ export function setbackOf(started: StartedRun, leftReason: string | undefined): 
   if (isMessage(publication, PublicationRefusedSchema)) {
     return { kind: 'refusal', step: 'build', code: publication.code, message };
   }
-  if (started.ended?.status === RunStatus.CANCELLED) return { kind: 'refusal', step: 'build', code: 'CANCELLED', message };
+  if (started.ended?.status === RunStatus.CANCELLED)
+    return { kind: 'refusal', step: 'build', code: 'CANCELLED', message };
   return { kind: 'failure', step: 'build', code: started.ended?.reason ? 'RUN_FAILED' : 'NO_FIX', message };
 }

@@ -88,7 +88,14 @@ export function proceed(state: Case, step: 'scope' | 'build', gate: Gate, nowMs:
 
 /** A run retries its own four checks. CI speaks only later, and of a person's push Suture makes nothing anew. */
 function dueRetryOf({ build, pullRequest, checked, merge }: Case): BuildRetried | undefined {
-  if (!build || build.running || build.retries.some(({ failure }) => failure) || build.attempts >= CASE_ATTEMPTS || merge) return undefined;
+  if (
+    !build ||
+    build.running ||
+    build.retries.some(({ failure }) => failure) ||
+    build.attempts >= CASE_ATTEMPTS ||
+    merge
+  )
+    return undefined;
   if (pullRequest?.stage !== FixStage.OPEN || pullRequest.ci?.status !== CheckStatus.FAIL) return undefined;
   return checked?.head === pullRequest.head && !pullRequest.touched
     ? create(BuildRetriedSchema, { failure: pullRequest.ci.summary, requester: build.requested.requester })

@@ -45,13 +45,17 @@ export async function casesReadyFor(
 }
 
 export async function unsettledCasesOf({ em }: Anywhere, remediationIds: readonly string[]): Promise<string[]> {
-  const rows = await em.find(CaseTable, { remediationId: { $in: remediationIds }, settledAt: null }, { fields: ['id'] });
+  const rows = await em.find(
+    CaseTable,
+    { remediationId: { $in: remediationIds }, settledAt: null },
+    { fields: ['id'] },
+  );
   return rows.map(({ id }) => id);
 }
 
 /** All that are neither merged nor ended, a page at a time. */
 export async function* unsettledCases({ em }: Anywhere): AsyncGenerator<Case[]> {
-  for (let after = 0; ; ) {
+  for (let after = 0; ;) {
     const rows = await em.find(
       CaseTable,
       { settledAt: null, sequence: { $gt: after } },

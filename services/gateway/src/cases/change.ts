@@ -55,7 +55,10 @@ export class CaseChangeResolver {
   @Mutation(() => CaseResult, {
     description: 'Builds its fix, if policy allows. One with no brief is scoped first; one that is built is made anew.',
   })
-  buildCase(@CurrentSession() session: Session, @ValidArgs(BuildCaseArgs) { id, hold }: BuildCaseArgs): Promise<object> {
+  buildCase(
+    @CurrentSession() session: Session,
+    @ValidArgs(BuildCaseArgs) { id, hold }: BuildCaseArgs,
+  ): Promise<object> {
     return changedCase(session, () => session.send(BuildCase, { id, hold }));
   }
 
@@ -65,7 +68,10 @@ export class CaseChangeResolver {
   }
 
   @Mutation(() => CaseResult, { description: 'Ends a case unresolved, and withdraws its pull request.' })
-  closeCase(@CurrentSession() session: Session, @ValidArgs(CloseCaseArgs) { id, reason }: CloseCaseArgs): Promise<object> {
+  closeCase(
+    @CurrentSession() session: Session,
+    @ValidArgs(CloseCaseArgs) { id, reason }: CloseCaseArgs,
+  ): Promise<object> {
     return changedCase(session, () => session.send(CloseCase, { id, reason }));
   }
 }

@@ -79,7 +79,10 @@ export class CasePolicyResolver {
   }
 
   @Mutation(() => CasePolicyResult, { description: 'Arms the switches, and sets limits, the floor and levels.' })
-  configureCasePolicy(@CurrentSession() session: Session, @Args('input') input: ConfigureCasePolicyInput): Promise<object> {
+  configureCasePolicy(
+    @CurrentSession() session: Session,
+    @Args('input') input: ConfigureCasePolicyInput,
+  ): Promise<object> {
     return this.after(session, () => session.send(ConfigureCasePolicy, input));
   }
 
@@ -88,7 +91,9 @@ export class CasePolicyResolver {
     return this.after(session, () => session.send(NarrowRepository, input));
   }
 
-  @Mutation(() => CasePolicyResult, { description: 'For owners. Turning it off returns every class from auto to build.' })
+  @Mutation(() => CasePolicyResult, {
+    description: 'For owners. Turning it off returns every class from auto to build.',
+  })
   switchAutoRemediation(
     @CurrentSession() session: Session,
     @Args('on', { type: () => Boolean, description: 'Whether classes at auto may merge alone.' }) on: boolean,

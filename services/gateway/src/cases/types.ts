@@ -31,7 +31,9 @@ export const SetbackKindEnum = wordEnum('SetbackKind', SETBACK_KINDS, 'Why a ste
   refusal: 'A rule was at work.',
   failure: 'Something went wrong.',
 });
-const PhaseEnum = wordEnum('CasePhase', CASE_PHASES, 'How far a case has come.', { proposed: 'It has a pull request.' });
+const PhaseEnum = wordEnum('CasePhase', CASE_PHASES, 'How far a case has come.', {
+  proposed: 'It has a pull request.',
+});
 const HoldReasonEnum = wordEnum('CaseHoldReason', HOLD_REASONS, 'Why policy keeps a case from being built.');
 const StepEnum = wordEnum('CaseStep', SETBACK_STEPS, 'A step of a case.');
 
