@@ -17,9 +17,9 @@ const STEPS = {
   rollBack: { type: 'RollBack', digest: 'old', reason: 'Slow.', pointer: '' },
 };
 
-function windowAfter(steps, { openedAtMs = 0, digest = 'd' } = {}) {
+function windowAfter(steps, { openedAtMs = 0, digest = 'd', source = 'merge' } = {}) {
   const window = given(recoveryWindow);
-  window.when({ type: 'Open', subject: { caseId: 'c', digest, source: 'merge' }, hours: 1 }, { nowMs: openedAtMs });
+  window.when({ type: 'Open', subject: { caseId: 'c', digest, source }, hours: 1 }, { nowMs: openedAtMs });
   for (const step of steps) window.when(STEPS[step], { nowMs: openedAtMs + (step === 'close' ? HOUR_MS : 1) });
   return window.state;
 }
@@ -43,6 +43,16 @@ it.each([
   const file = opened();
   file.see(windowAfter(steps));
   expect([bandOf(file.state), file.state.setback?.code, file.see(windowAfter(steps))]).toEqual([band, code, []]);
+});
+
+it.each([
+  ['an incident', {}, true],
+  ['an incident whose fix is under way', { build: {} }, false],
+  ['a finding', { source: 'finding' }, false],
+])("says whether an action's passed window resolves %s", (_case, standing, resolves) => {
+  const file = opened();
+  file.state = { ...file.state, ...standing };
+  expect(file.see(windowAfter(['pass', 'close'], { source: 'action' })).includes('CaseEnded')).toBe(resolves);
 });
 
 it('follows the latest window alone, and leaves a case that a person closed', () => {

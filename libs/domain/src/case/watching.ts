@@ -29,6 +29,9 @@ export function watch(
   if (state.ended && !(state.ended.resolved && standing === 'rolled-back')) return [];
   const seen = create(CaseWindowSeenSchema, { windowId, watching: window.state === 'watching', standing, opensAtMs });
   if (standing === 'watching') return [seen];
+  // An action eases an incident. It mends no finding, and ending the case would withdraw a fix that is under way.
+  const needsFix = state.source === 'finding' || (state.build !== undefined && !state.merge);
+  if (standing === 'passed' && window.subject.source === 'action' && needsFix) return [seen];
   if (standing === 'passed') return [seen, create(CaseEndedSchema, { resolved: true, reason: summary, atMs: nowMs })];
   const code = standing === 'rolled-back' ? 'ROLLED_BACK' : `WINDOW_${standing.toUpperCase()}`;
   return [seen, setBack({ kind: 'failure', step: 'window', code, message: summary })];
