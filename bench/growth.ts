@@ -1,11 +1,11 @@
-import { join } from 'node:path';
+import { rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { present } from '#events';
 import { emptyDatabase } from './database.js';
 import { Install } from './install.js';
 import { LargeLog } from './large-log.js';
 import { medianOf } from './median.js';
-import { catchUp, type SizeSetting } from './rebuild.js';
+import { catchUp, logFolder, type SizeSetting } from './rebuild.js';
 import { table } from './report.js';
 
 const TIMED_QUERIES = 15;
@@ -25,14 +25,20 @@ const QUERIES: Readonly<Record<string, string>> = {
 };
 
 /** Times the same operations on one install, before and after its repositories, runs and events grow tenfold. */
-export async function benchGrowth({ scratch, events, postgres }: SizeSetting, runs: number): Promise<string> {
+export async function benchGrowth(
+  { scratch, keep = scratch, events, postgres }: SizeSetting,
+  runs: number,
+): Promise<string> {
   await using cleanUp = new AsyncDisposableStack();
-  const install = await Install.prepare(join(scratch, 'growth'), cleanUp);
+  const data = logFolder(keep, events);
+  for (const path of [data, `${data}.whole`]) rmSync(path, { recursive: true, force: true });
+  const install = await Install.prepare(data, cleanUp);
   const log = await LargeLog.record(install);
   const columns: Map<string, number>[] = [];
   const titles: string[] = [];
   for (const size of [events / 10, events]) {
     await log.growTo(size);
+    if (size === events) writeFileSync(`${data}.whole`, '');
     titles.push(`${log.repositories} repositories, ${log.runs} fixes, ${size} events (ms)`);
     await using running = new AsyncDisposableStack();
     columns.push(await timesOn(install, await emptyDatabase(postgres, running), `app-${size}`, runs, running));
@@ -52,6 +58,7 @@ async function timesOn(
   runs: number,
   running: AsyncDisposableStack,
 ): Promise<Map<string, number>> {
+  process.stderr.write(`Timing ${name}\n`);
   const { events, seconds } = await catchUp(install.data, databaseUrl);
   const times = new Map([['Projecting 1,000 events', (seconds * 1e6) / events]]);
   const startedAtMs = performance.now();

@@ -30,7 +30,7 @@ const ON_THEIR_OWN: Readonly<Record<string, () => Promise<string>>> = {
   deliveries: () => benchDeliveries(scratch, options.runs),
   rebuild: () => benchRebuild({ ...options, scratch, keep }),
   flood: () => benchFlood(scratch, options.flood, options.runs),
-  growth: () => benchGrowth({ ...options, scratch }, options.runs),
+  growth: () => benchGrowth({ ...options, scratch, keep }, options.runs),
   actions: () => benchActions(scratch),
   start: () => benchStart(scratch, options.runs),
 };
@@ -47,7 +47,7 @@ program
   .option('--events <n>', 'the size of the log, for rebuild and growth', count, 1_000_000)
   .option('--postgres <url>', 'a server on which those two create their databases (default: the embedded one)')
   .option('--flood <n>', 'how many pull requests flood the queue', count, 100)
-  .option('--keep <dir>', 'where advisory and rebuild keep their input for a later run')
+  .option('--keep <dir>', 'where advisory, growth and rebuild keep their input for a later run')
   .option('--code <dir>', 'a code base on which to time the rules against Semgrep')
   .option('--parts <list>', `which of ${PARTS.join(', ')} to run`, (list) => list.split(','), PARTS)
   .parse();

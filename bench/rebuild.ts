@@ -34,7 +34,7 @@ interface Rebuilt {
 
 export async function benchRebuild({ scratch, keep = scratch, events, postgres }: SizeSetting): Promise<string> {
   await using cleanUp = new AsyncDisposableStack();
-  const data = join(keep, `log-of-${events}`);
+  const data = logFolder(keep, events);
   const rows: (string | number)[][] = [];
   const time = async (title: string): Promise<void> => {
     await using own = new AsyncDisposableStack();
@@ -51,6 +51,11 @@ export async function benchRebuild({ scratch, keep = scratch, events, postgres }
   await time('Rebuild');
   const titles = ['', 'Events', 'Seconds', 'A second', ...QUARTERS.map((quarter) => `Quarter ${quarter} (MB)`)];
   return `## Rebuilding, into ${postgres ? 'PostgreSQL' : 'the embedded Postgres'}\n\n${table([titles, ...rows])}`;
+}
+
+/** `growth` leaves its log there too. */
+export function logFolder(keep: string, events: number): string {
+  return join(keep, `log-of-${events}`);
 }
 
 /** The projector will then check each event's signature, as if it had never read it. */

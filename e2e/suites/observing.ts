@@ -25,6 +25,10 @@ export function describeObserving(getWorld) {
       const spans = () => world.spans.filter(({ traceId }) => traceId === run.traceId);
       const wanted = ['send suture.events.run.*.*', 'write read models', 'git fetch', 'scan Built-in', 'POST'];
       await eventually(() => expect(spans().map(({ name }) => name)).toEqual(expect.arrayContaining(wanted)));
+      expect(spans().flatMap(({ attributes }) => attributes)).toContainEqual({
+        key: 'suture.run.id',
+        value: { stringValue: run.id },
+      });
       const addresses = spans().flatMap(({ attributes }) => attributes.filter(({ key }) => key.startsWith('url.')));
       expect(JSON.stringify(addresses)).toContain('127.0.0.1');
       expect(JSON.stringify(addresses)).not.toMatch(/repos|merge/);

@@ -13,6 +13,9 @@ export interface Delivery {
 }
 
 const MAX_BATCH_BYTES = 8 * 1024 * 1024;
+/** So many are worth a sync of their own. NATS then stores them while the next are read. */
+const AMPLE_BATCH = 20;
+const BATCHES_AT_ONCE = 3;
 
 interface Waiting {
   readonly message: Outgoing;
@@ -23,7 +26,7 @@ interface Waiting {
 export class Deliveries {
   private readonly bodies: BlobStore;
   private readonly waiting: Waiting[] = [];
-  private flushing = false;
+  private flushing = 0;
 
   constructor(private readonly bus: Bus) {
     this.bodies = new BlobStore(bus, STREAMS.deliveries, PREFIXES.deliveryBodies);
@@ -39,7 +42,7 @@ export class Deliveries {
     if (!inline) headers.set('Suture-Body', await this.bodies.put(body));
     const stored = Promise.withResolvers<void>();
     this.waiting.push({ message: { subject: deliverySubject(forge), payload: inline ? body : '', headers }, stored });
-    if (!this.flushing) void this.flush();
+    if (this.isDue) void this.flush();
     return stored.promise;
   }
 
@@ -53,10 +56,14 @@ export class Deliveries {
     };
   }
 
+  private get isDue(): boolean {
+    return this.flushing < BATCHES_AT_ONCE && this.waiting.length >= (this.flushing === 0 ? 1 : AMPLE_BATCH);
+  }
+
   private async flush(): Promise<void> {
-    this.flushing = true;
-    while (this.waiting.length > 0) {
+    while (this.isDue) {
       const batch = this.takeBatch();
+      this.flushing++;
       try {
         await this.bus.storeAll(batch.map(({ message }) => message));
         for (const { stored } of batch) stored.resolve();
@@ -64,8 +71,8 @@ export class Deliveries {
         // Those behind would wait out the same time-out, past the moment the forge gives up.
         for (const { stored } of [...batch, ...this.waiting.splice(0)]) stored.reject(error);
       }
+      this.flushing--;
     }
-    this.flushing = false;
   }
 
   private takeBatch(): Waiting[] {

@@ -1,3 +1,4 @@
+import { inChildSpan } from '#telemetry';
 import { causedBy, currentCause } from './cause.js';
 import { watchCores } from './cores.js';
 
@@ -53,8 +54,8 @@ export class FairShare {
         standAside?.();
         signal?.addEventListener('abort', stop);
         this.keepLooking();
+        await inChildSpan('wait for a turn', { 'suture.repository.id': share.repositoryId }, () => begun);
       }
-      await begun;
       return await causedBy({ standAside: () => (this.end(turn, queue), standAside?.()) }, work);
     } finally {
       signal?.removeEventListener('abort', stop);

@@ -19,7 +19,12 @@ export function inConsumerSpan<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   const parent = traceIn({ traceparent: carrier?.get('traceparent'), tracestate: carrier?.get('tracestate') });
-  const attributes = { ...messaging(service, 'process', template), 'messaging.destination.name': subject };
+  const attributes = {
+    ...messaging(service, 'process', template),
+    'messaging.destination.name': subject,
+    'messaging.message.id': carrier?.get('ce-id') || undefined,
+    'suture.run.id': carrier?.get('ce-runid') || undefined,
+  };
   return context.with(parent, () => inSpan(`process ${template}`, SpanKind.CONSUMER, attributes, work));
 }
 

@@ -46,8 +46,9 @@ export class Webhooks implements Listener {
       try {
         reply(response, 202, { stored: await this.store(forge, request) });
       } catch (error) {
-        failSpan(error);
-        reply(response, error instanceof TurnedAway ? error.status : 500, { message: messageOf(error) });
+        const status = error instanceof TurnedAway ? error.status : 500;
+        if (status >= 500) failSpan({ code: String(status) });
+        reply(response, status, { message: messageOf(error) });
       }
       trace.getActiveSpan()?.setAttribute('http.response.status_code', response.statusCode);
     });
