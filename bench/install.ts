@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Service } from '#domain';
 import { eventually, type GithubSimulator, startGithub, User } from '#testing';
 import { type Graphql, graphqlAt, TOKEN } from './graphql.js';
-import { startSuture } from './start-suture.js';
+import { SUTURE } from './measure.js';
+import { SERVING, startServer, startSuture } from './start-suture.js';
 
 const BASE_PACKAGES = ['abandoned', 'legacy', 'fresh', 'pinner'];
 const ADDED_PACKAGES = ['merge', 'parser'];
@@ -33,11 +35,29 @@ export class Install {
   }
 
   async start(cleanUp: AsyncDisposableStack, more?: NodeJS.ProcessEnv): Promise<void> {
-    const own = { SUTURE_DATA: this.data, SUTURE_ADMIN_TOKEN: TOKEN, SUTURE_POLL_SECONDS: '0' };
-    const env = { ...this.user.env, ...this.github.env, ...own, npm_config_registry: this.user.mirror.url, ...more };
-    const url = await startSuture(env, cleanUp);
+    const url = await startSuture({ ...this.env, ...more }, cleanUp);
     this.github.sendWebhooksTo(`${url}/webhooks/github`);
     this.graphql = graphqlAt(url);
+  }
+
+  /** Runs each group of services as one process, and gives their ids. */
+  async serve(
+    groups: readonly (readonly Service[])[],
+    more: NodeJS.ProcessEnv,
+    cleanUp: AsyncDisposableStack,
+  ): Promise<number[]> {
+    const starting = groups.map(async (group) => {
+      const { url, pid } = await startServer([SUTURE, 'serve', ...group], SERVING, { ...this.env, ...more }, cleanUp);
+      if (group.includes('ingest')) this.github.sendWebhooksTo(`${url}/webhooks/github`);
+      if (group.includes('gateway')) this.graphql = graphqlAt(url);
+      return pid;
+    });
+    return Promise.all(starting);
+  }
+
+  private get env(): NodeJS.ProcessEnv {
+    const own = { SUTURE_DATA: this.data, SUTURE_ADMIN_TOKEN: TOKEN, SUTURE_POLL_SECONDS: '0' };
+    return { ...this.user.env, ...this.github.env, ...own, npm_config_registry: this.user.mirror.url };
   }
 
   /** Ends once its findings are listed. */

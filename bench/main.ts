@@ -20,6 +20,7 @@ import { benchRebuild } from './rebuild.js';
 import { reportOn, table } from './report.js';
 import { benchRules } from './rules.js';
 import { scale } from './scaling.js';
+import { benchServices } from './services.js';
 import { benchStart } from './start.js';
 
 const ON_PROJECTS = ['scaling', 'peers', 'pull-requests', 'advisory', 'bulk'];
@@ -32,6 +33,7 @@ const ON_THEIR_OWN: Readonly<Record<string, () => Promise<string>>> = {
   flood: () => benchFlood(scratch, options.flood, options.runs),
   growth: () => benchGrowth({ ...options, scratch, keep }, options.runs),
   actions: () => benchActions(scratch),
+  services: () => benchServices(scratch, options.postgres),
   start: () => benchStart(scratch, options.runs),
 };
 const PARTS = [...ON_PROJECTS, ...Object.keys(ON_THEIR_OWN)];
@@ -45,7 +47,10 @@ program
   .option('--runs <n>', 'timed runs of each command, of which the median counts', count, 3)
   .option('--repositories <n>', 'how many a new advisory is to reach', count, 1000)
   .option('--events <n>', 'the size of the log, for rebuild and growth', count, 1_000_000)
-  .option('--postgres <url>', 'a server on which those two create their databases (default: the embedded one)')
+  .option(
+    '--postgres <url>',
+    'a server on which those two and services create their databases (default: the embedded one)',
+  )
   .option('--flood <n>', 'how many pull requests flood the queue', count, 100)
   .option('--keep <dir>', 'where advisory, growth and rebuild keep their input for a later run')
   .option('--code <dir>', 'a code base on which to time the rules against Semgrep')

@@ -3,6 +3,7 @@ import { trace } from '@opentelemetry/api';
 import { destination, type Level, type Logger, pino } from 'pino';
 import { messageOf } from '#domain';
 import { currentCause } from '#log';
+import { withoutSecrets } from './without-secrets.js';
 
 /** Nest's account of its own start-up. */
 const FRAMEWORK_CONTEXTS = /^(Nest|InstanceLoader|Route|GraphQLModule)/;
@@ -10,9 +11,11 @@ const FRAMEWORK_CONTEXTS = /^(Nest|InstanceLoader|Route|GraphQLModule)/;
 /** One JSON object a line, with the trace and the run that the work belongs to. */
 export class JsonLogger implements LoggerService {
   private readonly pino: Logger;
+  private readonly scrub: (text: string) => string;
 
   /** With no file, the lines go to standard output. */
-  constructor(level: string, file?: string) {
+  constructor(level: string, file?: string, variables = process.env) {
+    this.scrub = withoutSecrets(variables);
     const mixin = (): object => ({
       traceId: trace.getActiveSpan()?.spanContext().traceId,
       runId: currentCause().runId,
@@ -38,6 +41,6 @@ export class JsonLogger implements LoggerService {
   }
 
   private write(level: Level, message: unknown, rest: readonly unknown[]): void {
-    this.pino[level]({ context: rest.at(-1) }, '%s', messageOf(message));
+    this.pino[level]({ context: rest.at(-1) }, '%s', this.scrub(messageOf(message)));
   }
 }
