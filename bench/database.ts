@@ -14,6 +14,8 @@ export async function emptyDatabase(server: string | undefined, cleanUp: AsyncDi
   const { em } = cleanUp.adopt(openDatabase(server), (orm) => orm.close());
   const name = `suture_bench_${randomUUID().slice(0, 8)}`;
   await em.execute(`create database ${name}`);
-  cleanUp.defer(async () => void (await em.execute(`drop database ${name} with (force)`)));
+  cleanUp.defer(async () => {
+    await em.execute(`drop database ${name} with (force)`);
+  });
   return new URL(name, server).href;
 }

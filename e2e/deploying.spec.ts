@@ -72,7 +72,7 @@ it('has Skaffold build the image that the manifests name, and deploy each overla
   const paths = [manifests, ...profiles.map((profile) => profile.manifests)].flatMap(
     ({ kustomize }) => kustomize.paths,
   );
-  expect(paths.toSorted()).toEqual(globSync('k8s/overlays/*').toSorted());
+  expect(new Set(paths)).toEqual(new Set(globSync('k8s/overlays/*')));
 });
 
 ((await hasKubernetes()) ? describe : describe.skip)('with a real API server', () => {

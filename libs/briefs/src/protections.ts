@@ -58,7 +58,7 @@ async function isRunAtInstall(path: string, tree: Tree, paths: ReadonlySet<strin
     const words = Object.entries(fieldOf(await tree.read(manifest), 'scripts'))
       .filter(([name]) => INSTALL_HOOK.test(name))
       .flatMap(([, command]) => String(command).split(/[\s"';&|]+/));
-    if (words.some((word) => [word, `${word}.js`].map(posix.normalize).includes(relative))) return true;
+    if (words.some((word) => [word, `${word}.js`].map((it) => posix.normalize(it)).includes(relative))) return true;
   }
   return false;
 }

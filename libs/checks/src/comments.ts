@@ -9,7 +9,7 @@ const COMMENTS = {
 };
 
 /** What begins a comment in the file's language, if that is known. */
-export function commentMarkOf(path: string): keyof typeof COMMENTS | undefined {
+function commentMarkOf(path: string): keyof typeof COMMENTS | undefined {
   if (SLASHES.test(path)) return '//';
   return HASH.test(path) ? '#' : undefined;
 }

@@ -10,7 +10,7 @@ const job = fc.record({
   url: fc.constantFrom('', 'https://ci.example.com/1', 'javascript:alert(1)'),
 });
 
-it('is green only with a pass and nothing failed or pending, in whichever order the jobs come', () => {
+it('is green only with a pass and nothing failed or pending, in whichever order the jobs come', async () => {
   const holds = (jobs) => {
     const ci = judgeCi('c', jobs);
     const has = (wanted) => jobs.some(({ status }) => status === wanted);
@@ -19,7 +19,7 @@ it('is green only with a pass and nothing failed or pending, in whichever order 
     expect(ci.jobs.filter(({ url }) => url.startsWith('javascript'))).toEqual([]);
     expect(ci.summary.length).toBeLessThan(500);
   };
-  fc.assert(fc.property(fc.array(job, { maxLength: 6 }), holds), { seed: 9 });
+  await fc.assert(fc.property(fc.array(job, { maxLength: 6 }), holds), { seed: 9 });
 });
 
 it('judges all of thousands of jobs, and keeps the worst', () => {

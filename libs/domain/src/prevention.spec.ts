@@ -57,14 +57,14 @@ describe('a lesson', () => {
     expect(mayPublishLessons({ ...candidate, ...more })?.code).toBe(code);
   });
 
-  it('fits a memory as it is written, whatever its brief says', () => {
+  it('fits a memory as it is written, whatever its brief says', async () => {
     const text = fc.tuple(fc.string({ unit: 'binary' }), fc.nat(900)).map(([some, times]) => some.repeat(times));
     const brief = fc.record({ rootCause: text, doneWhen: text, files: fc.array(text, { maxLength: 7 }) });
     const property = fc.property(text, brief, text, (title, drawn, image) => {
       const lesson = lessonOf(title, drawn, [{ kind: 'image', file: 'Dockerfile', image }]);
       expect(validMemoryText(lesson)).toEqual(lesson);
     });
-    fc.assert(property, { seed: 9, numRuns: 100 });
+    await fc.assert(property, { seed: 9, numRuns: 100 });
   });
 });
 

@@ -14,7 +14,7 @@ function logOf() {
       aggregateId,
       runId,
       atMs: day * DAY_MS,
-      event: events.create(events[`${type}Schema`], fields),
+      event: events.create(Reflect.get(events, `${type}Schema`), fields),
     });
   return {
     add,
@@ -66,7 +66,7 @@ it("keeps a pull request's runs while it is open, and for 24 months from its mer
   expect([log.on(1730), log.on(1731)]).toEqual([['report', 'fix'], []]);
 });
 
-it('keeps what is behind an approval, a merge or an action for 24 months, whatever else shares it', () => {
+it('keeps what is behind an approval, a merge or an action for 24 months, whatever else shares it', async () => {
   const kinds = fc.constantFrom('ApprovalRequested', 'PublicationRequested', 'case');
   const property = fc.property(kinds, fc.nat(730), fc.boolean(), (kind, day, isShared) => {
     const log = logOf();
@@ -78,5 +78,5 @@ it('keeps what is behind an approval, a merge or an action for 24 months, whatev
     log.add('action', 'action', 'ActionFinished', { outputBlob: blob.output });
     expect(log.on(day)).toEqual(expect.arrayContaining(['report', 'output']));
   });
-  fc.assert(property, { seed: 11 });
+  await fc.assert(property, { seed: 11 });
 });

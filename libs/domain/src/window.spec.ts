@@ -166,7 +166,7 @@ describe("a probe's readings", () => {
     expect(window.close().summary).toBe('Up: 20160 passes cover the last 20,160 min.');
   });
 
-  it('pass a window exactly when, from its deployment on, none fails and no pass is over three minutes away', () => {
+  it('pass a window exactly when, from its deployment on, none fails and no pass is over three minutes away', async () => {
     const mishap = fc.tuple(
       fc.nat(119),
       fc.integer({ min: 1, max: 4 }),
@@ -185,6 +185,6 @@ describe("a probe's readings", () => {
       const isCovered = passes.length > 0 && [...passes, rest.length].every((it, n) => it - (passes[n - 1] ?? 0) <= 3);
       expect(window.close().outcome).toBe(rest.includes('fail') ? 'failed' : isCovered ? 'passed' : 'inconclusive');
     });
-    fc.assert(property, { seed: 9, numRuns: 200 });
+    await fc.assert(property, { seed: 9, numRuns: 200 });
   });
 });

@@ -100,10 +100,8 @@ it('opens every secret during a rotation, and under the new key alone after it',
     writeFileSync(file, JSON.stringify({ ...own, encryptionKeys }));
     return (await secrets()).get('snyk').catch(() => 'closed');
   };
-  expect([await under(own.encryptionKeys.slice(0, 1)), await under(own.encryptionKeys.slice(1))].sort()).toEqual([
-    'closed',
-    'hush',
-  ]);
+  const [newest, old] = own.encryptionKeys;
+  expect([await under([newest]), await under([old])]).toEqual(['hush', 'closed']);
 });
 
 it('sweeps what has expired, and keeps what is needed, what that names, and what was put again', async () => {

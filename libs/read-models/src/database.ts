@@ -26,7 +26,10 @@ export function openDatabase(url: string): MikroORM {
 /** Replicas and `suture migrate` may start together, so they take turns. */
 export async function migrate(orm: MikroORM): Promise<void> {
   // The embedded Postgres has one session, which would wait for itself, and one user.
-  if (await needsUpkeep(orm)) return void (await orm.migrator.up());
+  if (await needsUpkeep(orm)) {
+    await orm.migrator.up();
+    return;
+  }
   await orm.em.getConnection().transactional(async (holder) => {
     await orm.em
       .getConnection()

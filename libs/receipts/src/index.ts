@@ -1,3 +1,3 @@
-export { checkReceipt, type CheckedReceipt } from './check-receipt.js';
+export { checkReceipt } from './check-receipt.js';
 export { newSigningKey, publicKeyOf } from './keys.js';
 export { type MergeFacts, type RollbackFacts, signReceipt } from './statement.js';

@@ -54,7 +54,10 @@ async function merged(method, meanwhile) {
     automatic: false,
     policyVersion: 3,
     recordedAt: '2027-01-01T00:01:00.000Z',
-    ...{ head, checkedOn, files, commit },
+    head,
+    checkedOn,
+    files,
+    commit,
   };
   return { clone, merge, receipt: signReceipt({ merge }, signingKey) };
 }
@@ -89,7 +92,7 @@ describe('one receipt', () => {
   it("is an in-toto statement, signed over DSSE's encoding", () => {
     const { payloadType, payload, signatures } = JSON.parse(made.receipt);
     const body = Buffer.from(payload, 'base64');
-    const signed = Buffer.from(`DSSEv1 28 application/vnd.in-toto+json ${body.length} ${body}`);
+    const signed = Buffer.from(`DSSEv1 28 application/vnd.in-toto+json ${body.length} ${body.toString()}`);
     expect(payloadType).toBe('application/vnd.in-toto+json');
     expect(verify(null, signed, publicKey, Buffer.from(signatures[0].sig, 'base64'))).toBe(true);
     expect(JSON.parse(body)).toMatchObject({
@@ -146,8 +149,16 @@ describe('one receipt', () => {
 
 it("checks a rollback's receipt with no repository", async () => {
   const rollback = {
-    ...{ windowId: 'window', caseId: '', environment: 'production', service: 'shop', revert: '' },
-    ...{ digest: 'shop:2', digestNow: 'shop:1', reason: 'Errors rose.', decidedBy: 'member:owner', decidedAt: '2027' },
+    windowId: 'window',
+    caseId: '',
+    environment: 'production',
+    service: 'shop',
+    revert: '',
+    digest: 'shop:2',
+    digestNow: 'shop:1',
+    reason: 'Errors rose.',
+    decidedBy: 'member:owner',
+    decidedAt: '2027',
   };
   const receipt = signReceipt({ rollback }, signingKey);
   expect(await checkReceipt(receipt, publicKey, 'no-such-folder')).toEqual({ rollback, warnings: [] });

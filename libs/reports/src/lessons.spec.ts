@@ -41,7 +41,7 @@ it.each([
   expect(() => write(before)).toThrow(cause);
 });
 
-it('lets no lesson close the block, hide words or import a file', () => {
+it('lets no lesson close the block, hide words or import a file', async () => {
   const words = (...more) =>
     fc.array(fc.constantFrom('\n', '\r', '\r\n', '\u2028', '```', '~~~', ' ', 'a', ...more)).map((it) => it.join(''));
   const hostile = words(END, BEGIN, '<!', '--', '\0', '\uFFFD', '@~/notes');
@@ -55,5 +55,5 @@ it('lets no lesson close the block, hide words or import a file', () => {
       expect(write(written)).toBe(write(before));
     },
   );
-  fc.assert(property, { seed: 9, numRuns: 300 });
+  await fc.assert(property, { seed: 9, numRuns: 300 });
 });

@@ -41,8 +41,13 @@ export async function startPostgres(secretsDir: string, password: string): Promi
 
   const port = await freePort();
   const settings = [
-    ...['listen_addresses=127.0.0.1', `port=${port}`, 'unix_socket_directories=', `hba_file=${dir}/pg_hba.conf`],
-    ...['ssl=on', `ssl_cert_file=${dir}/postgres.crt`, `ssl_key_file=${dir}/postgres.key`],
+    'listen_addresses=127.0.0.1',
+    `port=${port}`,
+    'unix_socket_directories=',
+    `hba_file=${dir}/pg_hba.conf`,
+    'ssl=on',
+    `ssl_cert_file=${dir}/postgres.crt`,
+    `ssl_key_file=${dir}/postgres.key`,
   ];
   let server: Child | undefined;
   const postgres: Postgres = {

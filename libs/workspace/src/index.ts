@@ -4,7 +4,6 @@ export * from './git-store.js';
 export * from './import-folder.js';
 export { type Change, textBefore } from './change.js';
 export type { Author } from './commit.js';
-export type { ChangedEntry } from './history.js';
 export { type LocalHistory, localHistory } from './local-history.js';
 export { hunksBetween } from './hunks.js';
 export { expectedHeadOf, type Landed, type Landing } from './land.js';

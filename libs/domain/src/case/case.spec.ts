@@ -29,7 +29,7 @@ function scoped(report, method) {
   return after(caseFile, scoping, { type: 'TakeBrief', scopeId: scoping.scoping.scopeId, briefBlob: 'brief', method });
 }
 
-it('counts each occurrence once, and takes the worst severity of an incident', () => {
+it('counts each occurrence once, and takes the worst severity of an incident', async () => {
   const reports = fc.array(fc.record({ severity, occurrence: fc.constantFrom('a', 'b', 'c') }), { minLength: 1 });
   const property = fc.property(reports, (all) => {
     const state = opened(...all.map((each) => ({ source: 'incident', title: 'Down', ...each })));
@@ -39,7 +39,7 @@ it('counts each occurrence once, and takes the worst severity of an incident', (
       SEVERITIES.find((it) => firsts.includes(it)),
     ]);
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
 it('takes a key for a repeat only within one source and repository', () => {
@@ -54,7 +54,7 @@ it('takes a key for a repeat only within one source and repository', () => {
   expect(subjectOf({ ...report, title: 'DOWN' })).toBe(subjectOf(report));
 });
 
-it('builds by hand behind the same gate as unattended, and unattended only when that is armed and the class allows', () => {
+it('builds by hand behind the same gate as unattended, and unattended only when that is armed and the class allows', async () => {
   const setting = fc.record({
     own: severity,
     floor: severity,
@@ -79,10 +79,10 @@ it('builds by hand behind the same gate as unattended, and unattended only when 
       isHeld,
     ]);
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
-it('never has a repository looser than its organisation, nor a class at auto with the switch off', () => {
+it('never has a repository looser than its organisation, nor a class at auto with the switch off', async () => {
   const command = fc.oneof(
     fc.record({ floor: severity }).map((change) => ({ type: 'Configure', change })),
     fc
@@ -107,7 +107,7 @@ it('never has a repository looser than its organisation, nor a class at auto wit
     );
     expect(levelOf(again, 'code-agent')).toBe('build');
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
 it('drops a class once for each recurrence', () => {
@@ -118,7 +118,7 @@ it('drops a class once for each recurrence', () => {
   ).toEqual(['build', 'auto']);
 });
 
-it('gives out no more places than the limit', () => {
+it('gives out no more places than the limit', async () => {
   const place = fc.record({
     step: fc.constantFrom('scope', 'build'),
     caseId: fc.constantFrom(...'abcdef'),
@@ -129,5 +129,5 @@ it('gives out no more places than the limit', () => {
     const building = after(caseDesk, [], ...commands).filter(({ step }) => step === 'build');
     expect([building.length <= 3, new Set(building.map(({ caseId }) => caseId)).size]).toEqual([true, building.length]);
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });

@@ -64,7 +64,7 @@ it('follows the latest window alone, and leaves a case that a person closed', ()
   expect(file.see(windowAfter(['rollBack'], { openedAtMs: 5 }), 'later')).toEqual([]);
 });
 
-it('is resolved exactly while its window has elapsed with a pass, no failure and no rollback', () => {
+it('is resolved exactly while its window has elapsed with a pass, no failure and no rollback', async () => {
   const property = fc.property(fc.array(fc.constantFrom(...Object.keys(STEPS)), { maxLength: 6 }), (steps) => {
     const file = opened();
     for (let count = 0; count <= steps.length; count++) file.see(windowAfter(steps.slice(0, count)));
@@ -72,7 +72,7 @@ it('is resolved exactly while its window has elapsed with a pass, no failure and
     const isRecovered = inTime.includes('pass') && !inTime.includes('fail') && !steps.includes('rollBack');
     expect(bandOf(file.state) === 'resolved').toBe(isRecovered);
   });
-  fc.assert(property, { seed: 9, numRuns: 500 });
+  await fc.assert(property, { seed: 9, numRuns: 500 });
 });
 
 it('lets no window cut short one that can pass, and no rollback go past the latest on its digest', () => {

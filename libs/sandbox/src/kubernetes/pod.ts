@@ -69,7 +69,7 @@ async function takeOrder(): Promise<Order> {
 async function fetchPrograms(token: string): Promise<void> {
   const tar = spawn('tar', ['-x', '--ignore-zeros', '-C', '/'], { stdio: ['pipe', 'inherit', 'inherit'] });
   const response = await answerTo(ask('GET', '/programs', token).end());
-  const [[code]] = await Promise.all([once(tar, 'exit'), pipeline(response, tar.stdin)]);
+  const [[code]] = await Promise.all([once(tar, 'exit') as Promise<[number]>, pipeline(response, tar.stdin)]);
   if (code !== 0) throw new Error("the job's programs could not be unpacked");
 }
 

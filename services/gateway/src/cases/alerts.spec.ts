@@ -33,13 +33,13 @@ it('names what is wrong with another body', () => {
   expect(() => incidentsIn(undefined)).toThrow("not a message of Alertmanager's");
 });
 
-it('gives input that opens a case, whatever an alert holds', () => {
+it('gives input that opens a case, whatever an alert holds', async () => {
   const text = fc.oneof(
     fc.string({ unit: 'binary' }),
     fc.constantFrom('\ud800', 'x'.repeat(60_000), '\n', 'http://a b'),
   );
   const words = fc.dictionary(fc.constantFrom('alertname', 'service', 'env', 'summary', 'severity', '__proto__'), text);
-  fc.assert(
+  await fc.assert(
     fc.property(words, words, text, (labels, annotations, generatorURL) => {
       const [{ repository: _named, ...input }] = incidentsIn({
         alerts: [alert(labels, { annotations, generatorURL })],

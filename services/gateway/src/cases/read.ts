@@ -19,7 +19,6 @@ import { BlobStore } from '#log';
 import { type Page, queries, type Reader } from '#read-models';
 import { IdArgs, ValidArgs } from '../arguments.js';
 import { runsById } from '../approvals.js';
-import { byKey } from '../by-key.js';
 import { IsLine } from '../finding-filter.js';
 import { FixRequest, fixRequestsById } from '../fix-requests.js';
 import { diffOf } from '../fixes.js';
@@ -74,8 +73,6 @@ class CaseBandCount {
 }
 
 const CasePage = pageOf('CasePage', Case);
-
-export const casesById = byKey(casesNamed, ({ id }) => id);
 
 @Resolver(() => Case)
 export class CaseResolver {
