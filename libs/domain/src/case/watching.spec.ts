@@ -20,7 +20,11 @@ const STEPS = {
 function windowAfter(steps, { openedAtMs = 0, digest = 'd', source = 'merge' } = {}) {
   const window = given(recoveryWindow);
   window.when({ type: 'Open', subject: { caseId: 'c', digest, source }, hours: 1 }, { nowMs: openedAtMs });
-  for (const step of steps) window.when(STEPS[step], { nowMs: openedAtMs + (step === 'close' ? HOUR_MS : 1) });
+  for (const step of steps)
+    window.when(
+      { ...STEPS[step], deployedSinceMs: window.state.deployment?.recordedAtMs },
+      { nowMs: openedAtMs + (step === 'close' ? HOUR_MS : 1) },
+    );
   return window.state;
 }
 
@@ -52,7 +56,8 @@ it.each([
 ])("says whether an action's passed window resolves %s", (_case, standing, resolves) => {
   const file = opened();
   file.state = { ...file.state, ...standing };
-  expect(file.see(windowAfter(['pass', 'close'], { source: 'action' })).includes('CaseEnded')).toBe(resolves);
+  file.see(windowAfter(['pass', 'close'], { source: 'action' }));
+  expect([file.state.window.standing, file.state.ended?.resolved ?? false]).toEqual(['passed', resolves]);
 });
 
 it('follows the latest window alone, and leaves a case that a person closed', () => {
