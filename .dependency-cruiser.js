@@ -12,7 +12,7 @@ export default {
       name: 'libraries-know-no-program',
       severity: 'error',
       from: { path: '^libs/' },
-      to: { path: '^(services|cli|bench|eval|e2e)/' },
+      to: { path: '^(services|cli|bench|chaos|eval|e2e)/' },
     },
     {
       name: 'the-console-speaks-only-graphql',
@@ -35,7 +35,7 @@ export default {
     {
       name: 'libraries-have-one-entry',
       severity: 'error',
-      from: { path: '^(libs/[^/]+|services|cli|bench|eval|e2e)/' },
+      from: { path: '^(libs/[^/]+|services|cli|bench|chaos|eval|e2e)/' },
       to: { path: '^libs/', pathNot: '^$1/|^libs/[^/]+/src/index\\.ts$|/fixtures/' },
     },
     {
@@ -53,7 +53,7 @@ export default {
     {
       name: 'test-code-stays-in-tests',
       severity: 'error',
-      from: { pathNot: `${TESTS}|^bench/` },
+      from: { pathNot: `${TESTS}|^(bench|chaos)/` },
       to: { path: TESTS, pathNot: 'node_modules' },
     },
     {

@@ -16,7 +16,7 @@ if (Math.max(...globSync('proto/**/*.proto').map(modifiedAt)) > modifiedAt('libs
   execFileSync('node_modules/.bin/buf', ['generate'], { stdio: 'inherit' });
 }
 
-const sources = globSync('{bench,cli,eval,libs,services}/**/*.ts', {
+const sources = globSync('{bench,chaos,cli,eval,libs,services}/**/*.ts', {
   exclude: ['**/*.spec.ts', '**/*.contract.ts', '**/*.d.ts', '**/fixtures/**', 'services/console/**'],
 });
 const changed = sources.filter((source) => modifiedAt(source) > modifiedAt(outputOf(source)));
