@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 
 export default {
   testEnvironment: 'node',
-  roots: ['chaos', 'cli', 'e2e', 'eval', 'libs', 'services'],
+  roots: ['cli', 'e2e', 'eval', 'libs', 'services'],
   testMatch: ['**/*.spec.ts'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': '@swc/jest' },

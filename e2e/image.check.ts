@@ -24,7 +24,7 @@ let image;
 
 beforeAll(async () => {
   const base = process.env.SUTURE_TEST_BASE_IMAGE ? [`--build-arg=BASE=${process.env.SUTURE_TEST_BASE_IMAGE}`] : [];
-  await run('buildah', 'build', '--layers', ...base, '-f', 'deploy/Dockerfile', '-t', 'localhost/suture-check', '.');
+  await run('buildah', 'build', '--layers', '--ulimit=nofile=8192:8192', '--ulimit=nproc=4096:4096', ...base, '-f', 'deploy/Dockerfile', '-t', 'localhost/suture-check', '.');
   const { config } = JSON.parse(await run('buildah', 'inspect', '--type=image', 'localhost/suture-check')).OCIv1;
   const container = await run('buildah', 'from', 'localhost/suture-check');
   stack.defer(() => run('buildah', 'rm', container));

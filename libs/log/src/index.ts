@@ -14,6 +14,7 @@ export { fairShare } from './fair-share.js';
 export { type Batch, follow, lastSequence, logIdentity } from './follow.js';
 export { OnCommand, OnDelivery, OnEvent, OnTimer } from './handlers.js';
 export { consumerLag, copiesOfLog } from './lag.js';
+export { STREAMS } from './layout.js';
 export { type Held, Log } from './log.js';
 export { natsAccounts } from './permissions.js';
 export { pingOf } from './ping.js';

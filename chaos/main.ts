@@ -1,0 +1,177 @@
+import { randomInt } from 'node:crypto';
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { InvalidArgumentError, program } from 'commander';
+import pLimit from 'p-limit';
+import { messageOf } from '#domain';
+import { Bus, consumerLag } from '#log';
+import { startGithub, User } from '#testing';
+import { Balancer } from './balancer.js';
+import { check, type Promised, tally } from './checker.js';
+import { type Evidence, gather } from './evidence.js';
+import { fillDisk, rollOut, spoilForge, strike, type Targets } from './faults.js';
+import { EACH_ALONE, IN_THREE, startInstall, SUTURE } from './install.js';
+import { PLANTS } from './plants.js';
+import { Random } from './random.js';
+import { Replica } from './replica.js';
+import { graphql, mutate, type Scene, STORIES, type Story, until } from './stories.js';
+
+const SIZES = {
+  full: { stories: 300, atOnce: 12, groups: EACH_ALONE, diskMib: 1024, strikeEveryMs: 5000, forge: { everyMs: 20_000, silences: true } },
+  short: { stories: 8, atOnce: 8, groups: IN_THREE, diskMib: 256, strikeEveryMs: 1500, forge: { everyMs: 10_000, silences: false } },
+};
+const MIX: readonly Story[] = ['comment', 'comment', 'hold', 'hold', 'merge', 'action', 'action', 'action'];
+const SHOWN_FAULTS = 10;
+
+function whole(text: string): number {
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number.');
+}
+
+const options = program
+  .name('npm run chaos --')
+  .description('Uses Suture while its parts fail, and then checks that nothing was lost, repeated or let through.')
+  .option('--seed <n>', 'chooses the stories and the faults (default: a new one)', whole)
+  .option('--short', 'a few stories, with the services in three processes')
+  .option('--stories <n>', 'how many to go through under random faults', whole)
+  .option('--keep', 'keep the logs, even if all is well')
+  .parse()
+  .opts<{ seed?: number; short?: boolean; stories?: number; keep?: boolean }>();
+const { seed = randomInt(1_000_000) } = options;
+const size = SIZES[options.short ? 'short' : 'full'];
+
+const startedAtMs = Date.now();
+const say = (text: string): void => console.log(`${String(Math.round((Date.now() - startedAtMs) / 1000)).padStart(4)} s  ${text}`);
+const listed = (counts: Iterable<[string, number]>): string => [...counts].map(([name, count]) => `${name} ${count}`).join(', ');
+
+const dir = mkdtempSync(join(tmpdir(), 'suture-chaos-'));
+say(`Seed ${seed}. The logs are in ${dir}.`);
+const faults: string[] = [];
+try {
+  await using cleanUp = new AsyncDisposableStack();
+  await run(cleanUp);
+} catch (error) {
+  faults.push(messageOf(error));
+}
+for (const fault of faults) console.log(`FAULT  ${fault}`);
+say(faults.length === 0 ? 'All is well.' : `Failed, with seed ${seed}. The logs are in ${dir}.`);
+if (faults.length === 0 && !options.keep) rmSync(dir, { recursive: true });
+process.exit(faults.length === 0 ? 0 : 1);
+
+async function run(cleanUp: AsyncDisposableStack): Promise<void> {
+  const user = cleanUp.adopt(await User.start(), (it) => it.stop());
+  const github = cleanUp.adopt(await startGithub(), (it) => it.close());
+  const install = await startInstall({ ...size, dir, user, github }, cleanUp);
+  const balancer = cleanUp.use(await new Balancer(install, new Random(seed, 'webhooks')).open());
+  github.sendWebhooksTo(`${balancer.url}/webhooks/github`);
+  const scene: Scene = { url: balancer.url, user, github, repositories: new Map(), runnerId: '', beforeApproval: () => Promise.resolve() };
+  const runner = cleanUp.use(await startRunner(scene));
+  const struck = new Map<string, number>();
+  const targets: Targets = {
+    install,
+    github,
+    runner,
+    note(kind, where = '') {
+      struck.set(kind, (struck.get(kind) ?? 0) + 1);
+      appendFileSync(join(dir, 'faults.log'), `${new Date().toISOString()} ${kind} ${where}\n`);
+    },
+  };
+  let told = 0;
+  const tell = (story: Story): Promise<void> => {
+    const number = ++told;
+    return STORIES[story](scene, number).catch((error: unknown) => void faults.push(`Story ${number} (${story}): ${messageOf(error)}`));
+  };
+
+  const count = options.stories ?? size.stories;
+  say(`${install.processes.length} processes are ready. ${count} stories, under random faults`);
+  const everyone = [...install.processes, ...install.nats];
+  for (const replica of everyone) replica.resetCpu();
+  const stormAtMs = Date.now();
+  const calm = new AbortController();
+  const limit = pLimit(size.atOnce);
+  await Promise.all([
+    limit.map(new Random(seed, 'stories').deal(MIX).take(count), tell).finally(() => calm.abort()),
+    strike(targets, new Random(seed, 'strikes'), size.strikeEveryMs, calm.signal),
+    spoilForge(targets, new Random(seed, 'forge'), size.forge, calm.signal),
+  ]);
+  if (!options.short) console.log(usageOf(everyone, (Date.now() - stormAtMs) / 1000));
+
+  say('A rolling restart, with a hold pending and a run in flight');
+  await Promise.all(everyone.map((replica) => replica.ready()));
+  const approve = await restartMidway(scene, targets, tell);
+
+  say('A full disk');
+  const meanwhile: Promise<unknown>[] = [];
+  await fillDisk(targets, () => meanwhile.push(approve(), tell('comment'), tell('action')));
+  await Promise.all(meanwhile);
+
+  say(`Faults: ${listed([...struck].toSorted())}. Webhooks: ${listed(Object.entries(balancer.counts))}.`);
+  balancer.disturbing = false;
+  await balancer.drained();
+  const bus = cleanUp.adopt(await Bus.connect('setup', install.address), (it) => it.close());
+  await until('every message to be handled', async () => {
+    const busy = (await consumerLag(bus)).filter(({ waiting, inProgress }) => waiting + inProgress > 0);
+    if (busy.length > 0) throw new Error(JSON.stringify(busy));
+    return true;
+  }).catch((error: unknown) => faults.push(messageOf(error)));
+  const notesFile = join(dir, 'runner/notes');
+  const evidence = (): Promise<Evidence> =>
+    gather({ install, notesFile, acknowledged: balancer.acknowledged.values(), repositories: scene.repositories, botLogin: github.botLogin });
+  const found = await evidence();
+  say(`Checked: ${listed(Object.entries(tally(found)))}.`);
+  for (const [promise, breaches] of check(found)) {
+    console.log(`${breaches.length === 0 ? '    ok' : 'BROKEN'}  ${promise}`);
+    faults.push(...breaches.slice(0, SHOWN_FAULTS));
+  }
+  // Each replica waits out only the rate limits that it has met itself.
+  faults.push(...everyone.flatMap(({ crashes }) => crashes), ...github.violations.filter((it) => !it.includes('rate limit')));
+  if (faults.length > 0) return;
+
+  for (const plant of Object.values(PLANTS)) await plant({ scene, install, balancer, notesFile });
+  const caught = check(await evidence());
+  say('With a breach of each planted:');
+  for (const promise of Object.keys(PLANTS) as Promised[]) {
+    const [breach] = caught.get(promise) ?? [];
+    if (breach) console.log(`caught  ${breach.split('\n')[0]}`);
+    else faults.push(`The checker missed a planted breach of "${promise}".`);
+  }
+}
+
+/** Gives what approves the held fix, and waits for the stories that began here. */
+async function restartMidway(scene: Scene, targets: Targets, tell: (story: Story) => Promise<void>): Promise<() => Promise<unknown>> {
+  const [pending, approved, released] = [Promise.withResolvers<void>(), Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  scene.beforeApproval = () => (pending.resolve(), approved.promise);
+  const held = tell('hold');
+  await Promise.race([pending.promise, held]);
+  const pushing = scene.github.hold('graphql/create-commit', 'after');
+  void released.promise.then(() => pushing.release());
+  const fixed = tell('comment');
+  await Promise.race([pushing.reached, fixed]);
+  const others = [tell('comment'), tell('action')];
+  faults.push(...(await rollOut(targets, released.resolve)));
+  const waiting = await until('the approvals', () => graphql<{ nodes: unknown[] }>(scene, '{ runs(statuses: [AWAITING_APPROVAL]) { nodes { id } } }'));
+  if (waiting.nodes.length === 0) faults.push('The hold did not outlast the rolling restart.');
+  return () => (approved.resolve(), Promise.all([held, fixed, ...others]));
+}
+
+async function startRunner(scene: Scene): Promise<Replica> {
+  const { id, token } = await mutate<{ id: string; token: string }>(scene, 'addRunner(name: "runner")', '... on Runner { id token }');
+  const command = "sh -c 'echo $0 >> notes' {word}";
+  await mutate(scene, `defineAction(input: { runnerId: "${id}", name: "note", command: "${command}", parameters: [{ name: "word" }] })`);
+  scene.runnerId = id;
+  const home = join(dir, 'runner');
+  mkdirSync(home);
+  const argv = ['env', `--chdir=${home}`, ...SUTURE, 'runner', '--token', token, '--allow', 'sh', '--data', 'data'];
+  return new Replica({ name: 'runner', argv, env: { ...scene.user.env, SUTURE_URL: scene.url }, logFile: join(dir, 'runner.log') });
+}
+
+/** For the busier replica of each, starts after a kill included. */
+function usageOf(replicas: readonly Replica[], seconds: number): string {
+  for (const replica of replicas) replica.measure();
+  const rows = [...Map.groupBy(replicas, ({ spec }) => spec.name.replace(/-\d$/, ''))].map(([name, each]) => {
+    const millicores = Math.max(...each.map(({ cpuSeconds }) => (cpuSeconds / seconds) * 1000));
+    return `| ${name} | ${Math.round(millicores)} | ${Math.round(Math.max(...each.map(({ peakBytes }) => peakBytes)) / 2 ** 20)} |`;
+  });
+  return ['| Process | Mean millicores | Peak MiB |', '| --- | --- | --- |', ...rows].join('\n');
+}
