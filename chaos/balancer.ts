@@ -48,7 +48,8 @@ export class Balancer {
 
   async open(): Promise<this> {
     await once(this.server.listen(0, '127.0.0.1'), 'listening');
-    const probe = (): void => [...this.replicasOf('ingest'), ...this.replicasOf('gateway')].forEach((it) => void it.isReady());
+    const probe = (): void =>
+      [...this.replicasOf('ingest'), ...this.replicasOf('gateway')].forEach((it) => void it.isReady());
     const probing = setInterval(probe, PROBE_EVERY_MS);
     this.closing.signal.addEventListener('abort', () => clearInterval(probing));
     return this;
@@ -93,7 +94,8 @@ export class Balancer {
     await Promise.all(
       times.map(async (waitMs) => {
         await sleep(waitMs);
-        for (; !this.losing && !this.closing.signal.aborted && !(await isTaken()); await sleep(500)) this.counts.refused++;
+        for (; !this.losing && !this.closing.signal.aborted && !(await isTaken()); await sleep(500))
+          this.counts.refused++;
         this.acknowledged.set(id, { id, event, body: sent.body.toString() });
       }),
     );

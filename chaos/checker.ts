@@ -1,4 +1,4 @@
-import { deriveId, MANDATORY_CHECKS } from '#domain';
+import { MANDATORY_CHECKS } from '#domain';
 import {
   ActionFinishedSchema,
   ActionProposedSchema,
@@ -32,18 +32,27 @@ function repeated<T>(values: readonly T[]): T[] {
 /** Each gives what is wrong. A story has a repository of its own, and asks for one fix in it. */
 export const PROMISES = {
   *'no acknowledged delivery is lost'(evidence) {
-    const asked = new Set(all(evidence, SutureAskedSchema).map(({ event }) => event.requestId));
-    for (const { id, event, body } of evidence.acknowledged) {
-      if (!evidence.storedDeliveries.has(id)) yield `${event} ${id} is not in the stream.`;
-      const { comment, repository } = JSON.parse(body) as { comment?: { id: number; body: string }; repository?: { full_name: string } };
-      const known = evidence.repositories.find(({ name }) => name === repository?.full_name);
-      if (comment?.body === '@suture' && !asked.has(deriveId('run', known?.id ?? '', 'comment', comment.id)))
-        yield `The comment in ${repository?.full_name} never reached the log.`;
+    const { acknowledged, storedDeliveries, repositories } = evidence;
+    for (const { id, event } of acknowledged)
+      if (!storedDeliveries.has(id)) yield `${event} ${id} is not in the stream.`;
+    const commented = acknowledged.flatMap(({ body }) => {
+      const { comment, repository } = JSON.parse(body) as {
+        comment?: { body: string };
+        repository?: { full_name: string };
+      };
+      return comment?.body === '@suture' ? [repository?.full_name] : [];
+    });
+    const asked = all(evidence, SutureAskedSchema);
+    for (const { id, name } of repositories) {
+      const sent = commented.filter((it) => it === name).length;
+      const logged = asked.filter(({ event }) => event.repositoryId === id).length;
+      if (sent !== logged) yield `Suture was asked ${sent} times in ${name}, and the log has ${logged}.`;
     }
   },
 
   *'no duplicate commit'({ repositories }) {
-    for (const { name, commits } of repositories) if (commits.length > 1) yield `${name} has ${commits.length} commits of Suture's.`;
+    for (const { name, commits } of repositories)
+      if (commits.length > 1) yield `${name} has ${commits.length} commits of Suture's.`;
   },
 
   *'no duplicate pull request'({ repositories }) {
@@ -56,7 +65,8 @@ export const PROMISES = {
     for (const commit of repeated(recorded)) yield `The log has the merge ${commit} twice.`;
     for (const { name, merges } of evidence.repositories) {
       if (merges.length > 1) yield `${name} has ${merges.length} merges.`;
-      for (const commit of merges) if (!recorded.includes(commit)) yield `The log lacks the merge ${commit} of ${name}.`;
+      for (const commit of merges)
+        if (!recorded.includes(commit)) yield `The log lacks the merge ${commit} of ${name}.`;
     }
   },
 
@@ -64,9 +74,14 @@ export const PROMISES = {
     for (const word of repeated(evidence.notes)) yield `The action that notes ${word} ran more than once.`;
     for (const id of repeated(all(evidence, ActionStartedSchema).map(({ aggregateId }) => aggregateId)))
       yield `The action ${id} was started more than once.`;
-    const succeeded = new Set(all(evidence, ActionFinishedSchema).flatMap(({ aggregateId, event }) => (event.exitCode === 0 ? aggregateId : [])));
+    const succeeded = new Set(
+      all(evidence, ActionFinishedSchema).flatMap(({ aggregateId, event }) =>
+        event.exitCode === 0 ? aggregateId : [],
+      ),
+    );
     for (const { aggregateId, event } of all(evidence, ActionProposedSchema))
-      if (succeeded.has(aggregateId) && !evidence.notes.includes(event.values['word'] ?? '')) yield `The action ${aggregateId} succeeded without running.`;
+      if (succeeded.has(aggregateId) && !evidence.notes.includes(event.values['word'] ?? ''))
+        yield `The action ${aggregateId} succeeded without running.`;
   },
 
   *'no lasting duplicate comment or check'({ repositories }) {
@@ -79,7 +94,9 @@ export const PROMISES = {
   },
 
   *'nothing is published unverified or unapproved'(evidence) {
-    const required = new Map(all(evidence, RunStartedSchema).map(({ runId, event }) => [runId, event.request?.requiredChecks ?? []]));
+    const required = new Map(
+      all(evidence, RunStartedSchema).map(({ runId, event }) => [runId, event.request?.requiredChecks ?? []]),
+    );
     const passed = all(evidence, VerdictReachedSchema).filter(({ runId, event }) =>
       [...MANDATORY_CHECKS, ...(required.get(runId) ?? [])].every((name) =>
         event.checks.some((check) => check.name === name && check.status === CheckStatus.PASS),
@@ -88,32 +105,40 @@ export const PROMISES = {
     const granted = all(evidence, ApprovalGrantedSchema);
     const isApproved = (digest?: string): boolean => granted.some(({ event }) => event.digest === digest);
     const held = new Set(all(evidence, ApprovalRequestedSchema).map(({ runId }) => runId));
-    const published = new Map(all(evidence, FixPublishedSchema).map((stored) => [stored.event.commit, stored.sequence]));
+    const published = new Map(
+      all(evidence, FixPublishedSchema).map((stored) => [stored.event.commit, stored.sequence]),
+    );
     for (const { name, commits, pullRequests } of evidence.repositories) {
       for (const { id, runId, digest } of commits) {
         const verdict = passed.find((it) => it.runId === runId && it.event.digest === digest);
         if (!verdict) yield `No verdict passes ${id} of ${name}.`;
-        else if ((published.get(id) ?? 0) < verdict.sequence) yield `The log has no publication of ${id} of ${name} after its verdict.`;
+        else if ((published.get(id) ?? 0) < verdict.sequence)
+          yield `The log has no publication of ${id} of ${name} after its verdict.`;
         if (held.has(runId) && !isApproved(digest)) yield `${id} of ${name} was held, and never approved.`;
       }
       for (const { number, mergedHead } of pullRequests)
-        if (mergedHead && !isApproved(commits.find(({ id }) => id === mergedHead)?.digest)) yield `${name}#${number} was merged unapproved.`;
+        if (mergedHead && !isApproved(commits.find(({ id }) => id === mergedHead)?.digest))
+          yield `${name}#${number} was merged unapproved.`;
     }
     const approvedWords = all(evidence, ActionProposedSchema)
       .filter(({ aggregateId }) => granted.some(({ event }) => event.targetId === aggregateId))
       .map(({ event }) => event.values['word']);
-    for (const word of evidence.notes) if (!approvedWords.includes(word)) yield `The action that notes ${word} ran unapproved.`;
+    for (const word of evidence.notes)
+      if (!approvedWords.includes(word)) yield `The action that notes ${word} ran unapproved.`;
   },
 
   *'every run ends'(evidence) {
     const ended = all(evidence, RunEndedSchema).map(({ aggregateId }) => aggregateId);
-    const begun = [...all(evidence, RunAdmittedSchema), ...all(evidence, RunStartedSchema)].map(({ event }) => event.request?.runId ?? '');
+    const begun = [...all(evidence, RunAdmittedSchema), ...all(evidence, RunStartedSchema)].map(
+      ({ event }) => event.request?.runId ?? '',
+    );
     for (const id of new Set(begun).difference(new Set(ended))) yield `The run ${id} has not ended.`;
     for (const id of repeated(ended)) yield `The run ${id} ended twice.`;
   },
 
   *'no message is parked'(evidence) {
-    for (const { event } of all(evidence, MessageParkedSchema)) yield `${event.service} parked ${event.subject}: ${event.error}`;
+    for (const { event } of all(evidence, MessageParkedSchema))
+      yield `${event.service} parked ${event.subject}: ${event.error}`;
   },
 
   *'the read models equal a rebuild'({ tables, rebuilt }) {

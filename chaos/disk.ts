@@ -18,9 +18,15 @@ export async function makeDisk(dir: string, sizeMib: number): Promise<Disk> {
     stdio: ['pipe', 'pipe', 'inherit'],
   });
   const [said] = await Promise.race([once(holder.stdout, 'data'), once(holder, 'exit')]);
-  if (!Buffer.isBuffer(said)) throw new Error('Cannot make a small disk. This needs Linux, and root or user namespaces.');
+  if (!Buffer.isBuffer(said))
+    throw new Error('Cannot make a small disk. This needs Linux, and root or user namespaces.');
   const filler = `/proc/${holder.pid}/root${dir}/filler`;
-  const enter = ['nsenter', `--target=${holder.pid}`, '--mount', ...(isRoot ? [] : ['--user', '--preserve-credentials'])];
+  const enter = [
+    'nsenter',
+    `--target=${holder.pid}`,
+    '--mount',
+    ...(isRoot ? [] : ['--user', '--preserve-credentials']),
+  ];
   return {
     within: (cwd, argv) => [...enter, 'sh', '-c', 'mkdir -p "$0" && cd "$0" && exec "$@"', cwd, ...argv],
     async fill() {

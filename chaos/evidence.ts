@@ -94,7 +94,10 @@ function readTables({ em }: Database): Promise<{ tables: Tables; sequence: numbe
     const tables = new Map<string, string[]>();
     for (const { name } of names) {
       const rows = await within.execute<{ text: string }[]>(`select to_jsonb(it)::text as text from "${name}" it`);
-      tables.set(name, rows.map(({ text }) => text));
+      tables.set(
+        name,
+        rows.map(({ text }) => text),
+      );
     }
     const [checkpoint] = await within.execute<{ sequence: string }[]>('select sequence from checkpoint');
     return { tables, sequence: Number(checkpoint?.sequence) };
@@ -137,7 +140,11 @@ function readForge(repositoryId: string, forge: Repository, botLogin: string): F
     .map(({ id, parent, message }) => {
       const paths = git.git('diff', '--name-only', parent, id).split('\n').filter(Boolean);
       const patch = paths.map((path) => ({ path, beforeHash: null, content: present(git.read(id, path)) }));
-      return { id, runId: /^Suture-Run: (\w+)/m.exec(message)?.[1], digest: digestOf({ repositoryId, commit: parent }, patch) };
+      return {
+        id,
+        runId: /^Suture-Run: (\w+)/m.exec(message)?.[1],
+        digest: digestOf({ repositoryId, commit: parent }, patch),
+      };
     });
   return {
     id: repositoryId,

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { GithubSimulator } from '#testing';
 import { type Install, LEASE_MS } from './install.js';
-import type { Random } from './random.js';
+import { Random } from './random.js';
 import type { Replica } from './replica.js';
 
 /** Suture gives up on a request to GitHub after 30 s. */
@@ -28,55 +28,74 @@ export interface Targets {
   note(kind: string, where?: string): void;
 }
 
-/** Kills and pauses, one after another, until the signal. At most one NATS node is out at a time, as three allow. */
-export async function strike(targets: Targets, random: Random, everyMs: number, signal: AbortSignal): Promise<void> {
+/**
+ * Kills and pauses until the signal: services, NATS nodes, and the rest, all at once. Each kind strikes again only when
+ * its last victim is back, so at most one NATS node is out, as three allow.
+ */
+export async function strike(
+  targets: Targets,
+  seed: number,
+  { everyMs, serversEveryMs, rounds }: Record<'everyMs' | 'serversEveryMs' | 'rounds', number>,
+  signal: AbortSignal,
+): Promise<void> {
   const { install, runner } = targets;
-  const [services, nodes] = [random.deal(install.processes), random.deal(install.nats)];
-  const kill = async (kind: string, replica: Replica): Promise<void> => {
-    targets.note(`${kind} killed`, replica.spec.name);
-    await replica.end('SIGKILL');
-  };
-  const pause = (kind: string, replica: Replica): Promise<void> => {
-    targets.note(`${kind} paused`, replica.spec.name);
-    // For longer than a lease, so that it wakes to find its work taken.
-    return replica.pause(random.between(1.1, 1.6) * LEASE_MS);
-  };
-  const mending = new Map<string, Promise<unknown>>();
-  const alone = async (part: string, fault: () => Promise<void>): Promise<void> => {
-    await mending.get(part);
-    mending.set(part, fault());
-  };
-  const onNode = (fault: typeof kill): Promise<void> =>
-    alone('nats', async () => {
-      const node = nodes.next().value;
-      await fault('NATS node', node);
-      await node.ready();
+  async function keepStriking(
+    name: string,
+    restMs: number,
+    faultsBy: (random: Random) => (() => Promise<unknown>)[],
+  ): Promise<void> {
+    const random = new Random(seed, name);
+    const faults = faultsBy(random);
+    let left = rounds * faults.length;
+    for (const fault of random.deal(faults)) {
+      await sleep(random.between(0.5, 1.5) * restMs);
+      if (signal.aborted || left-- === 0) return;
+      await fault();
+    }
+  }
+  const killOrPause = (kind: string, replicas: readonly Replica[]) => (random: Random) => {
+    const victims = random.deal(replicas);
+    return ['killed', 'paused'].map((how) => async () => {
+      const victim = victims.next().value;
+      targets.note(`${kind} ${how}`, victim.spec.name);
+      // For longer than a lease, so that it wakes to find its work taken.
+      await (how === 'killed' ? victim.end('SIGKILL') : victim.pause(random.between(1.1, 1.6) * LEASE_MS));
+      await victim.ready();
     });
-  const onService = (fault: typeof kill): Promise<void> => {
-    const replica = services.next().value;
-    return alone(replica.spec.name, () => fault('service', replica));
   };
-  const restartPostgres = async (): Promise<void> => {
-    targets.note('Postgres crashed');
-    await install.postgres.crash();
-    await install.postgres.start();
-  };
-  const faults = random.deal([
-    ...[kill, kill, pause].map((fault) => () => onService(fault)),
-    ...[kill, pause].map((fault) => () => onNode(fault)),
-    () => alone('postgres', restartPostgres),
-    () => kill('runner', runner),
+  const half = (which: number): Replica[] => install.processes.filter((_, index) => index % 2 === which);
+  await Promise.all([
+    keepStriking('first replicas', everyMs, killOrPause('service', half(0))),
+    keepStriking('second replicas', everyMs, killOrPause('service', half(1))),
+    keepStriking('nodes', serversEveryMs, killOrPause('NATS node', install.nats)),
+    keepStriking('others', serversEveryMs, () => [
+      async () => {
+        targets.note('Postgres crashed');
+        await install.postgres.crash();
+        await install.postgres.start();
+      },
+      () => {
+        targets.note('runner killed');
+        return runner.end('SIGKILL');
+      },
+    ]),
   ]);
-  for (; !signal.aborted; await sleep(random.between(0.5, 1.5) * everyMs)) await faults.next().value();
-  await Promise.all(mending.values());
 }
 
 /** Keeps a fault waiting for each kind of request to the forge, until the signal. */
-export async function spoilForge(targets: Targets, random: Random, { everyMs, silences }: { everyMs: number; silences: boolean }, signal: AbortSignal): Promise<void> {
+export async function spoilForge(
+  targets: Targets,
+  random: Random,
+  { everyMs, silences }: { everyMs: number; silences: boolean },
+  signal: AbortSignal,
+): Promise<void> {
   const { github } = targets;
   const ended = new Promise<void>((resolve) => signal.addEventListener('abort', () => resolve()));
   const rest = (): Promise<unknown> => Promise.race([ended, sleep(random.between(0.5, 1.5) * everyMs)]);
-  async function spoil(operation: (typeof WRITES | typeof READS)[number], ways: Iterator<string, never>): Promise<void> {
+  async function spoil(
+    operation: (typeof WRITES | typeof READS)[number],
+    ways: Iterator<string, never>,
+  ): Promise<void> {
     for (; !signal.aborted; await rest()) {
       const way = ways.next().value;
       const held = github.hold(operation, way === 'error' ? 'before' : 'after');

@@ -47,11 +47,17 @@ export async function startInstall(setting: Setting, cleanUp: AsyncDisposableSta
   if (obstacle) throw new Error(obstacle);
   const disk = cleanUp.use(await makeDisk(join(dir, 'disk'), setting.diskMib));
   const { nats, natsUrl } = await startCluster(dir, disk, cleanUp);
-  const postgres = cleanUp.use(await startPostgres(secretsDir, readFileSync(join(secretsDir, 'postgres-password'), 'utf8')));
+  const postgres = cleanUp.use(
+    await startPostgres(secretsDir, readFileSync(join(secretsDir, 'postgres-password'), 'utf8')),
+  );
   await Promise.all(nats.map((node) => node.ready()));
 
   const databaseUrl = postgres.url(caFile);
-  const secrets: Record<string, string> = { ...github.env, SUTURE_ADMIN_TOKEN: TOKEN, SUTURE_DATABASE_URL: databaseUrl };
+  const secrets: Record<string, string> = {
+    ...github.env,
+    SUTURE_ADMIN_TOKEN: TOKEN,
+    SUTURE_DATABASE_URL: databaseUrl,
+  };
   const shared = {
     ...user.env,
     SUTURE_NATS_URL: natsUrl,
@@ -67,7 +73,8 @@ export async function startInstall(setting: Setting, cleanUp: AsyncDisposableSta
   for (const [group, services] of Object.entries(groups)) {
     const own = join(dir, 'credentials', group);
     mkdirSync(own, { recursive: true });
-    for (const file of [...services, 'public-keys']) copyFileSync(join(credentialsDir, `${file}.json`), join(own, `${file}.json`));
+    for (const file of [...services, 'public-keys'])
+      copyFileSync(join(credentialsDir, `${file}.json`), join(own, `${file}.json`));
     const given = Object.entries(secrets).filter(([key]) => SECRET_VARIABLES[key]?.some((it) => services.includes(it)));
     for (const name of [`${group}-1`, `${group}-2`]) {
       const [port, data] = [await freePort(), join(dir, 'disk', name)];
@@ -86,7 +93,11 @@ export async function startInstall(setting: Setting, cleanUp: AsyncDisposableSta
   return { nats, processes, postgres, databaseUrl, disk, address: { natsUrl, credentialsDir, caFile } };
 }
 
-async function startCluster(dir: string, disk: Disk, cleanUp: AsyncDisposableStack): Promise<{ nats: Replica[]; natsUrl: string }> {
+async function startCluster(
+  dir: string,
+  disk: Disk,
+  cleanUp: AsyncDisposableStack,
+): Promise<{ nats: Replica[]; natsUrl: string }> {
   const program = await natsProgram(TOOLS_DIR, console.log);
   const address = async (): Promise<string> => `127.0.0.1:${await freePort()}`;
   const nodes = [];
@@ -98,7 +109,8 @@ async function startCluster(dir: string, disk: Disk, cleanUp: AsyncDisposableSta
     const home = join(dir, name);
     for (const folder of ['config', 'secrets']) mkdirSync(join(home, folder), { recursive: true });
     for (const file of ['nats.conf', 'cluster.conf']) copyFileSync(join('k8s/base', file), join(home, 'config', file));
-    for (const file of ['ca.crt', 'nats.crt', 'nats.key']) copyFileSync(join(dir, 'secrets/tls', file), join(home, 'secrets', file));
+    for (const file of ['ca.crt', 'nats.crt', 'nats.key'])
+      copyFileSync(join(dir, 'secrets/tls', file), join(home, 'secrets', file));
     copyFileSync(join(dir, 'secrets/credentials/nats-accounts.conf'), join(home, 'secrets/accounts.conf'));
     symlinkSync(join(dir, 'disk', name), join(home, 'data'));
     const quoted = { NATS_LISTEN: `"${client}"`, NATS_CLUSTER_LISTEN: `"${cluster}"`, NATS_MONITOR: `"${monitor}"` };

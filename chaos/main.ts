@@ -18,8 +18,22 @@ import { Replica } from './replica.js';
 import { graphql, mutate, type Scene, STORIES, type Story, until } from './stories.js';
 
 const SIZES = {
-  full: { stories: 300, atOnce: 12, groups: EACH_ALONE, diskMib: 1024, strikeEveryMs: 5000, forge: { everyMs: 20_000, silences: true } },
-  short: { stories: 8, atOnce: 8, groups: IN_THREE, diskMib: 256, strikeEveryMs: 1500, forge: { everyMs: 10_000, silences: false } },
+  full: {
+    stories: 300,
+    atOnce: 12,
+    groups: EACH_ALONE,
+    diskMib: 1024,
+    strikes: { everyMs: 4000, serversEveryMs: 25_000, rounds: Infinity },
+    forge: { everyMs: 20_000, silences: true },
+  },
+  short: {
+    stories: 8,
+    atOnce: 8,
+    groups: IN_THREE,
+    diskMib: 256,
+    strikes: { everyMs: 1500, serversEveryMs: 1500, rounds: 1 },
+    forge: { everyMs: 60_000, silences: false },
+  },
 };
 const MIX: readonly Story[] = ['comment', 'comment', 'hold', 'hold', 'merge', 'action', 'action', 'action'];
 const SHOWN_FAULTS = 10;
@@ -42,11 +56,14 @@ const { seed = randomInt(1_000_000) } = options;
 const size = SIZES[options.short ? 'short' : 'full'];
 
 const startedAtMs = Date.now();
-const say = (text: string): void => console.log(`${String(Math.round((Date.now() - startedAtMs) / 1000)).padStart(4)} s  ${text}`);
-const listed = (counts: Iterable<[string, number]>): string => [...counts].map(([name, count]) => `${name} ${count}`).join(', ');
+const say = (text: string): void =>
+  console.log(`${String(Math.round((Date.now() - startedAtMs) / 1000)).padStart(4)} s  ${text}`);
+const listed = (counts: Iterable<[string, number]>): string =>
+  [...counts].map(([name, count]) => `${name} ${count}`).join(', ');
 
 const dir = mkdtempSync(join(tmpdir(), 'suture-chaos-'));
 say(`Seed ${seed}. The logs are in ${dir}.`);
+const record = (text: string): void => appendFileSync(join(dir, 'chaos.log'), `${new Date().toISOString()} ${text}\n`);
 const faults: string[] = [];
 try {
   await using cleanUp = new AsyncDisposableStack();
@@ -65,7 +82,14 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
   const install = await startInstall({ ...size, dir, user, github }, cleanUp);
   const balancer = cleanUp.use(await new Balancer(install, new Random(seed, 'webhooks')).open());
   github.sendWebhooksTo(`${balancer.url}/webhooks/github`);
-  const scene: Scene = { url: balancer.url, user, github, repositories: new Map(), runnerId: '', beforeApproval: () => Promise.resolve() };
+  const scene: Scene = {
+    url: balancer.url,
+    user,
+    github,
+    repositories: new Map(),
+    runnerId: '',
+    beforeApproval: () => Promise.resolve(),
+  };
   const runner = cleanUp.use(await startRunner(scene));
   const struck = new Map<string, number>();
   const targets: Targets = {
@@ -74,13 +98,18 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
     runner,
     note(kind, where = '') {
       struck.set(kind, (struck.get(kind) ?? 0) + 1);
-      appendFileSync(join(dir, 'faults.log'), `${new Date().toISOString()} ${kind} ${where}\n`);
+      record(`${kind} ${where}`);
     },
   };
   let told = 0;
   const tell = (story: Story): Promise<void> => {
     const number = ++told;
-    return STORIES[story](scene, number).catch((error: unknown) => void faults.push(`Story ${number} (${story}): ${messageOf(error)}`));
+    return STORIES[story](scene, number)
+      .catch((error: unknown) => {
+        faults.push(`Story ${number} (${story}): ${messageOf(error)}`);
+        say(`Story ${number} (${story}) failed: ${messageOf(error)}`);
+      })
+      .then(() => record(`story ${number} (${story}) ended`));
   };
 
   const count = options.stories ?? size.stories;
@@ -92,7 +121,7 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
   const limit = pLimit(size.atOnce);
   await Promise.all([
     limit.map(new Random(seed, 'stories').deal(MIX).take(count), tell).finally(() => calm.abort()),
-    strike(targets, new Random(seed, 'strikes'), size.strikeEveryMs, calm.signal),
+    strike(targets, seed, size.strikes, calm.signal),
     spoilForge(targets, new Random(seed, 'forge'), size.forge, calm.signal),
   ]);
   if (!options.short) console.log(usageOf(everyone, (Date.now() - stormAtMs) / 1000));
@@ -117,7 +146,13 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
   }).catch((error: unknown) => faults.push(messageOf(error)));
   const notesFile = join(dir, 'runner/notes');
   const evidence = (): Promise<Evidence> =>
-    gather({ install, notesFile, acknowledged: balancer.acknowledged.values(), repositories: scene.repositories, botLogin: github.botLogin });
+    gather({
+      install,
+      notesFile,
+      acknowledged: balancer.acknowledged.values(),
+      repositories: scene.repositories,
+      botLogin: github.botLogin,
+    });
   const found = await evidence();
   say(`Checked: ${listed(Object.entries(tally(found)))}.`);
   for (const [promise, breaches] of check(found)) {
@@ -125,7 +160,10 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
     faults.push(...breaches.slice(0, SHOWN_FAULTS));
   }
   // Each replica waits out only the rate limits that it has met itself.
-  faults.push(...everyone.flatMap(({ crashes }) => crashes), ...github.violations.filter((it) => !it.includes('rate limit')));
+  faults.push(
+    ...everyone.flatMap(({ crashes }) => crashes),
+    ...github.violations.filter((it) => !it.includes('rate limit')),
+  );
   if (faults.length > 0) return;
 
   for (const plant of Object.values(PLANTS)) await plant({ scene, install, balancer, notesFile });
@@ -139,8 +177,16 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
 }
 
 /** Gives what approves the held fix, and waits for the stories that began here. */
-async function restartMidway(scene: Scene, targets: Targets, tell: (story: Story) => Promise<void>): Promise<() => Promise<unknown>> {
-  const [pending, approved, released] = [Promise.withResolvers<void>(), Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+async function restartMidway(
+  scene: Scene,
+  targets: Targets,
+  tell: (story: Story) => Promise<void>,
+): Promise<() => Promise<unknown>> {
+  const [pending, approved, released] = [
+    Promise.withResolvers<void>(),
+    Promise.withResolvers<void>(),
+    Promise.withResolvers<void>(),
+  ];
   scene.beforeApproval = () => (pending.resolve(), approved.promise);
   const held = tell('hold');
   await Promise.race([pending.promise, held]);
@@ -150,20 +196,34 @@ async function restartMidway(scene: Scene, targets: Targets, tell: (story: Story
   await Promise.race([pushing.reached, fixed]);
   const others = [tell('comment'), tell('action')];
   faults.push(...(await rollOut(targets, released.resolve)));
-  const waiting = await until('the approvals', () => graphql<{ nodes: unknown[] }>(scene, '{ runs(statuses: [AWAITING_APPROVAL]) { nodes { id } } }'));
+  const waiting = await until('the approvals', () =>
+    graphql<{ nodes: unknown[] }>(scene, '{ runs(statuses: [AWAITING_APPROVAL]) { nodes { id } } }'),
+  );
   if (waiting.nodes.length === 0) faults.push('The hold did not outlast the rolling restart.');
   return () => (approved.resolve(), Promise.all([held, fixed, ...others]));
 }
 
 async function startRunner(scene: Scene): Promise<Replica> {
-  const { id, token } = await mutate<{ id: string; token: string }>(scene, 'addRunner(name: "runner")', '... on Runner { id token }');
+  const { id, token } = await mutate<{ id: string; token: string }>(
+    scene,
+    'addRunner(name: "runner")',
+    '... on Runner { id token }',
+  );
   const command = "sh -c 'echo $0 >> notes' {word}";
-  await mutate(scene, `defineAction(input: { runnerId: "${id}", name: "note", command: "${command}", parameters: [{ name: "word" }] })`);
+  await mutate(
+    scene,
+    `defineAction(input: { runnerId: "${id}", name: "note", command: "${command}", parameters: [{ name: "word" }] })`,
+  );
   scene.runnerId = id;
   const home = join(dir, 'runner');
   mkdirSync(home);
   const argv = ['env', `--chdir=${home}`, ...SUTURE, 'runner', '--token', token, '--allow', 'sh', '--data', 'data'];
-  return new Replica({ name: 'runner', argv, env: { ...scene.user.env, SUTURE_URL: scene.url }, logFile: join(dir, 'runner.log') });
+  return new Replica({
+    name: 'runner',
+    argv,
+    env: { ...scene.user.env, SUTURE_URL: scene.url },
+    logFile: join(dir, 'runner.log'),
+  });
 }
 
 /** For the busier replica of each, starts after a kill included. */

@@ -53,7 +53,11 @@ export const PLANTS: Record<Promised, (ground: Ground) => unknown> = {
 
   'no duplicate merge'(ground) {
     const { git } = repositoryWith(ground, isMerged);
-    git.git('update-ref', 'refs/heads/main', git.git('commit-tree', '-p', 'main', '-m', 'Merge pull request #1', 'main^{tree}'));
+    git.git(
+      'update-ref',
+      'refs/heads/main',
+      git.git('commit-tree', '-p', 'main', '-m', 'Merge pull request #1', 'main^{tree}'),
+    );
   },
 
   'no duplicate action': ({ notesFile }) => appendFileSync(notesFile, 'planted\nplanted\n'),
@@ -67,13 +71,23 @@ export const PLANTS: Record<Promised, (ground: Ground) => unknown> = {
   async 'every run ends'({ scene }) {
     scene.user.mirror.intercept = () => new Promise(() => {});
     // Not `user.files`, which asks the registry.
-    const { id, forge } = present(scene.repositories.entries().map(([id, forge]) => ({ id, forge })).find(({ forge }) => isCommented(forge)));
+    const { id, forge } = present(
+      scene.repositories
+        .entries()
+        .map(([id, forge]) => ({ id, forge }))
+        .find(({ forge }) => isCommented(forge)),
+    );
     const { git } = forge;
     const vulnerable = `${forge.pullRequest(1).head()}^`;
-    const files = Object.fromEntries(['package.json', 'package-lock.json'].map((file) => [file, git.read(vulnerable, file)]));
+    const files = Object.fromEntries(
+      ['package.json', 'package-lock.json'].map((file) => [file, git.read(vulnerable, file)]),
+    );
     await forge.openPullRequest({ branch: 'stuck', files }).comment('writer', '@suture');
     const running = `{ runs(repositoryId: "${id}", statuses: [RUNNING]) { nodes { id } } }`;
-    await until('a run that is stuck', async () => (await graphql<{ nodes: unknown[] }>(scene, running)).nodes.length > 0);
+    await until(
+      'a run that is stuck',
+      async () => (await graphql<{ nodes: unknown[] }>(scene, running)).nodes.length > 0,
+    );
   },
 
   async 'no acknowledged delivery is lost'(ground) {
@@ -85,11 +99,15 @@ export const PLANTS: Record<Promised, (ground: Ground) => unknown> = {
   async 'no message is parked'({ install }) {
     const bus = await Bus.connect('notifier', install.address);
     const parked = create(MessageParkedSchema, { service: 'notifier', subject: 'planted', error: 'Planted.' });
-    await new Log(bus, new Clock(), LEASE_MS).execute(inboxOf('notifier'), 'planted', parked).finally(() => bus.close());
+    await new Log(bus, new Clock(), LEASE_MS)
+      .execute(inboxOf('notifier'), 'planted', parked)
+      .finally(() => bus.close());
   },
 
   async 'the read models equal a rebuild'({ install }) {
     const orm = openDatabase(install.databaseUrl);
-    await orm.em.execute('update run set fixed_count = fixed_count + 1 where sequence = (select min(sequence) from run)').finally(() => orm.close());
+    await orm.em
+      .execute('update run set fixed_count = fixed_count + 1 where sequence = (select min(sequence) from run)')
+      .finally(() => orm.close());
   },
 };

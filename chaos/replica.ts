@@ -103,11 +103,15 @@ export class Replica {
     while (this.wanted) {
       const log = openSync(this.spec.logFile, 'a');
       // It must not outlive this program, however that ends.
-      const child = spawn('setpriv', ['--pdeathsig=KILL', ...this.spec.argv], { env: this.spec.env, stdio: ['ignore', log, log] });
+      const child = spawn('setpriv', ['--pdeathsig=KILL', ...this.spec.argv], {
+        env: this.spec.env,
+        stdio: ['ignore', log, log],
+      });
       closeSync(log);
       this.child = child;
       const [code, signal] = (await once(child, 'exit')) as [number | null, string | null];
-      if (this.wasReady) this.crashes.push(`${this.spec.name} ended by itself (${signal ?? code}). See ${this.spec.logFile}.`);
+      if (this.wasReady)
+        this.crashes.push(`${this.spec.name} ended by itself (${signal ?? code}). See ${this.spec.logFile}.`);
       this.endedCpuSeconds += this.lastCpuSeconds;
       Object.assign(this, { child: undefined, wasReady: false, inRotation: false, lastCpuSeconds: 0 });
       if (this.wanted) await sleep(RESTART_AFTER_MS);

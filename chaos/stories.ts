@@ -85,26 +85,37 @@ async function list<T = Row>(scene: Scene, call: string, fields: string): Promis
 
 async function connect(scene: Scene, number: number, packages: string[]): Promise<{ id: string; forge: Repository }> {
   const files = await scene.user.files(packages);
-  const forge = scene.github.createRepository(`owner${number % OWNERS}/app${number}`, files, { collaborators: { writer: 'write' } });
+  const forge = scene.github.createRepository(`owner${number % OWNERS}/app${number}`, files, {
+    collaborators: { writer: 'write' },
+  });
   const call = `connectRepository(input: { address: "${forge.url}", recipe: { install: "true", test: "true" } })`;
-  const { id } = await until(`${forge.fullName} to be connected`, () => mutate(scene, call, '... on Repository { id }'));
+  const { id } = await until(`${forge.fullName} to be connected`, () =>
+    mutate(scene, call, '... on Repository { id }'),
+  );
   scene.repositories.set(id, forge);
   return { id, forge };
 }
 
 function findingIn(scene: Scene, id: string): Promise<Row> {
-  return until(`the finding of ${id}`, async () => (await list(scene, `findings(filter: { repositoryId: "${id}" })`, 'id'))[0]);
+  return until(
+    `the finding of ${id}`,
+    async () => (await list(scene, `findings(filter: { repositoryId: "${id}" })`, 'id'))[0],
+  );
 }
 
 function unlessFailed<T extends Row>(row: T | undefined): T | undefined {
-  if (row && ['FAILED', 'CANCELLED'].includes(row.status)) throw new Failed(`${row.id} is ${row.status}: ${row.reason}`);
+  if (row && ['FAILED', 'CANCELLED'].includes(row.status))
+    throw new Failed(`${row.id} is ${row.status}: ${row.reason}`);
   return row;
 }
 
 /** Opens a pull request with a vulnerable package, and asks Suture to fix it. */
 async function askOnPullRequest(scene: Scene, number: number): Promise<{ id: string; forge: Repository }> {
   const repository = await connect(scene, number, []);
-  const pullRequest = repository.forge.openPullRequest({ branch: 'add-merge', files: await scene.user.files(['merge']) });
+  const pullRequest = repository.forge.openPullRequest({
+    branch: 'add-merge',
+    files: await scene.user.files(['merge']),
+  });
   await pullRequest.comment('writer', '@suture');
   return repository;
 }
@@ -112,9 +123,15 @@ async function askOnPullRequest(scene: Scene, number: number): Promise<{ id: str
 async function comment(scene: Scene, number: number): Promise<void> {
   const { id, forge } = await askOnPullRequest(scene, number);
   await until(`the fix on ${forge.fullName}#1`, async () => {
-    const runs = await list<Row & { pullRequest: number }>(scene, `runs(repositoryId: "${id}")`, 'id status reason pullRequest');
+    const runs = await list<Row & { pullRequest: number }>(
+      scene,
+      `runs(repositoryId: "${id}")`,
+      'id status reason pullRequest',
+    );
     const replies = forge.pullRequest(1).comments(scene.github.botLogin);
-    const isTold = replies.some(({ body }) => body.includes('Fixed 1 of 1')) && forge.checks.some(({ conclusion }) => conclusion === 'success');
+    const isTold =
+      replies.some(({ body }) => body.includes('Fixed 1 of 1')) &&
+      forge.checks.some(({ conclusion }) => conclusion === 'success');
     return unlessFailed(runs.find(({ pullRequest }) => pullRequest))?.status === 'COMPLETED' && isTold;
   });
 }
@@ -132,7 +149,10 @@ async function hold(scene: Scene, number: number): Promise<void> {
   await scene.beforeApproval();
   const call = `grantApproval(id: "${approval.id}", digest: "${approval.digest}")`;
   await clickUntil(scene, call, async () => (await run())?.approval?.status === 'APPROVED');
-  await until(`the pull request of ${forge.fullName}`, async () => (await run())?.status === 'COMPLETED' && forge.pullRequests.length > 0);
+  await until(
+    `the pull request of ${forge.fullName}`,
+    async () => (await run())?.status === 'COMPLETED' && forge.pullRequests.length > 0,
+  );
 }
 
 async function merge(scene: Scene, number: number): Promise<void> {
@@ -148,14 +168,20 @@ async function merge(scene: Scene, number: number): Promise<void> {
     readonly merge?: object;
   }
   const read = async (): Promise<Case> => {
-    const fields = 'digest build { awaitsApproval } setback { message } pullRequest { head } decision { stage } merge { commit }';
+    const fields =
+      'digest build { awaitsApproval } setback { message } pullRequest { head } decision { stage } merge { commit }';
     const found = await graphql<Case>(scene, `{ case(id: "${id}") { ${fields} } }`);
     if (found.setback) throw new Failed(`The case of ${forge.fullName} was set back: ${found.setback.message}`);
     return found;
   };
   await clickUntil(scene, `buildCase(id: "${id}")`, async () => (await read()).build);
-  await forge.setCi(await until(`the pull request of case ${id}`, async () => (await read()).pullRequest?.head), 'success');
-  const { digest } = await until(`case ${id} to be verified`, () => read().then((it) => it.decision?.stage === 'WAITING' && it));
+  await forge.setCi(
+    await until(`the pull request of case ${id}`, async () => (await read()).pullRequest?.head),
+    'success',
+  );
+  const { digest } = await until(`case ${id} to be verified`, () =>
+    read().then((it) => it.decision?.stage === 'WAITING' && it),
+  );
   await clickUntil(scene, `approveCase(id: "${id}", digest: "${digest}")`, async () => (await read()).merge);
 }
 
@@ -164,11 +190,22 @@ async function action(scene: Scene, number: number): Promise<void> {
   const { id: caseId } = await until(`incident ${number}`, () => mutate(scene, opening, '... on Case { id }'));
   const values = `[{ name: "word", value: "word${number}" }]`;
   const proposing = `proposeAction(input: { caseId: "${caseId}", runnerId: "${scene.runnerId}", name: "note", values: ${values} })`;
-  const { id, digest } = await clickUntil(scene, proposing, async () => (await list(scene, `actions(caseId: "${caseId}")`, 'id digest'))[0]);
-  const statusOf = async (kind: string): Promise<Row> => graphql(scene, `{ ${kind}(id: "${id}") { id status reason } }`);
-  await clickUntil(scene, `grantApproval(id: "${id}", digest: "${digest}")`, async () => (await statusOf('approval')).status === 'APPROVED');
+  const { id, digest } = await clickUntil(
+    scene,
+    proposing,
+    async () => (await list(scene, `actions(caseId: "${caseId}")`, 'id digest'))[0],
+  );
+  const statusOf = async (kind: string): Promise<Row> =>
+    graphql(scene, `{ ${kind}(id: "${id}") { id status reason } }`);
+  await clickUntil(
+    scene,
+    `grantApproval(id: "${id}", digest: "${digest}")`,
+    async () => (await statusOf('approval')).status === 'APPROVED',
+  );
   // A runner that was killed with the action in hand cannot know whether it ran, and never runs it again.
-  await until(`action ${id}`, async () => ['SUCCEEDED', 'UNKNOWN'].includes(present(unlessFailed(await statusOf('action'))).status));
+  await until(`action ${id}`, async () =>
+    ['SUCCEEDED', 'UNKNOWN'].includes(present(unlessFailed(await statusOf('action'))).status),
+  );
 }
 
 /** What people do with Suture. Each fails unless it gets what it asked for. */

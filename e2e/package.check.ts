@@ -40,7 +40,10 @@ it.each([
     const [program, folder] = await install(prefix);
     rmSync(join(dir, 'share/suture/data'), { recursive: true, force: true });
     // Building another NATS server would only take time.
-    const suture = launch(program, ['up', '--port', '0'], { cwd: dir, env: { ...env, PATH: `${PATH}${delimiter}${resolve('.suture/tools/bin')}` } });
+    const suture = launch(program, ['up', '--port', '0'], {
+      cwd: dir,
+      env: { ...env, PATH: `${PATH}${delimiter}${resolve('.suture/tools/bin')}` },
+    });
     const url = await suture.printed(/Suture is ready at (\S+)/);
     const [, branch, repository] = /on the branch (suture\/\S+) of (.+)/.exec(suture.output);
     expect(suture.output).toContain('Fixed 4 of 4 findings');

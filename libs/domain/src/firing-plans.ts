@@ -65,7 +65,7 @@ export function fixAskOf({ name, separately, fix }: Workflow, groups: readonly F
 }
 
 /** Someone else's ticket serves as well, and one that is pending is still to come. */
-export function undoneBy({ code, message }: Refusal): Undone {
+export function undoneBy({ code, message }: Pick<Refusal, 'code' | 'message'>): Undone {
   return { code, reason: message, failed: !['ALREADY_LINKED', 'ALREADY_REQUESTED', TICKET_PENDING].includes(code) };
 }
 

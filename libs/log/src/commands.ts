@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errors, type Msg, nuid, type Subscription } from '@nats-io/transport-node';
+import { errors, type Msg, type MsgHdrs, nuid, type QueuedIterator } from '@nats-io/transport-node';
 import { Logger } from '@nestjs/common';
 import { SpanKind } from '@opentelemetry/api';
 import { LRUCache } from 'lru-cache';
@@ -11,7 +11,9 @@ import { commandSubject, replyPrefix } from './layout.js';
 import { inConsumerSpan, inSendingSpan, tracedHeaders } from './tracing.js';
 
 const REPLY_TIMEOUT_MS = 60_000;
-/** An owner that dies with a command in hand never says so. */
+/** An owner that dies with a command in hand never says so, so one that lives says that it is still at work. */
+const STILL_WORKING_EVERY_MS = 2000;
+const SILENT_FOR_MS = 15_000;
 const REPEAT_AFTER_MS = 3000;
 /** A command that was overheard cannot be sent again later. This allows for clocks that differ. */
 const MAX_COMMAND_AGE_MS = 120_000;
@@ -31,7 +33,17 @@ interface SendOptions {
   readonly withinMs?: number;
 }
 
-type Reply<Result = unknown> = { result: Result } | { refusal: { code: string; message: string } };
+type Reply<Result = unknown> = { result: Result } | { refusal: { code: string; message: string }; undecided?: true };
+
+/** The owner was not there, or failed. Unlike a refusal, this is no answer, and the same command may yet succeed. */
+export class Undecided extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
 
 export interface CommandContext {
   /** Unique to this sending, for ids of the work that follows from it. */
@@ -67,26 +79,48 @@ export class Commands {
       const payload = JSON.stringify({ id: nuid.next(), sentAtMs: Date.now(), actor, input });
       const headers = tracedHeaders();
       headers.set('Suture-Signature', this.bus.keyring.sign(['command', subject, payload]));
-      try {
-        const response = await this.bus.connection.request(subject, payload, { headers, timeout });
-        const reply = response.json<Reply<Result>>();
-        if ('refusal' in reply) throw refuse(reply.refusal.code, reply.refusal.message);
-        return reply.result;
-      } catch (error) {
-        if (!(error instanceof errors.RequestError || error instanceof errors.TimeoutError)) throw error;
-        if (!options.waitUntil) throw refuse('UNAVAILABLE', `The ${type.owner} service did not answer. Try again.`);
-        await sleep(RETRY_MS, undefined, { signal: options.waitUntil });
+      const reply = await this.replyTo<Result>(subject, payload, headers, timeout);
+      if (reply && 'result' in reply) return reply.result;
+      if (reply && !reply.undecided) throw refuse(reply.refusal.code, reply.refusal.message);
+      if (reply || !options.waitUntil) {
+        const { code = 'UNAVAILABLE', message = `The ${type.owner} service did not answer. Try again.` } =
+          reply?.refusal ?? {};
+        // A person decides whether to try again, and is told as of any refusal.
+        throw sender === 'gateway' ? refuse(code, message) : new Undecided(code, message);
       }
+      await sleep(RETRY_MS, undefined, { signal: options.waitUntil });
     }
+  }
+
+  private async replyTo<Result>(
+    subject: string,
+    payload: string,
+    headers: MsgHdrs,
+    maxWait: number,
+  ): Promise<Reply<Result> | undefined> {
+    const options = { headers, maxWait, strategy: 'timer' } as const;
+    const replies = (await this.bus.connection.requestMany(subject, payload, options)) as QueuedIterator<Msg>;
+    const silence = setTimeout(() => replies.stop(), SILENT_FOR_MS);
+    try {
+      for await (const reply of replies) {
+        if (reply.data.length > 0) return reply.json();
+        silence.refresh();
+      }
+    } catch (error) {
+      if (!(error instanceof errors.RequestError || error instanceof errors.NoRespondersError)) throw error;
+    } finally {
+      clearTimeout(silence);
+    }
+    return undefined;
   }
 }
 
-/** Has one of the owner's replicas answer each such command. */
+/** Has one of the owner's replicas answer each such command. Returns what stops that, and waits for those in hand. */
 export function answerCommands<Input extends object>(
   bus: Bus<Service>,
   type: CommandType<Input>,
   handle: (input: Input, context: CommandContext) => Promise<unknown>,
-): Subscription {
+): () => Promise<unknown> {
   const logger = new Logger('commands');
   const subject = commandSubject(bus.user, type.name);
   const reply = async (message: Msg): Promise<Reply> => {
@@ -96,17 +130,34 @@ export function answerCommands<Input extends object>(
     } catch (error) {
       if (error instanceof Refusal) return { refusal: { code: error.code, message: error.message } };
       logger.error(`${type.name} failed: ${messageOf(error)}`);
-      return { refusal: { code: 'FAILED', message: messageOf(error) } };
+      return {
+        refusal: { code: error instanceof Undecided ? error.code : 'FAILED', message: messageOf(error) },
+        undecided: true,
+      };
     }
   };
+  const inHand = new Set<Promise<unknown>>();
   const callback = (error: Error | null, message: Msg): void => {
     // A reply address is the sender's to choose, and could name one of this service's own events.
     if (error || !type.senders.some((sender) => message.reply?.startsWith(`${replyPrefix(sender)}.`))) return;
-    inConsumerSpan(bus.user, subject, message, () => reply(message))
+    const stillWorking = setInterval(
+      () => !bus.connection.isClosed() && message.respond(),
+      STILL_WORKING_EVERY_MS,
+    ).unref();
+    const answering = inConsumerSpan(bus.user, subject, message, () => reply(message))
       .then((answer) => message.respond(JSON.stringify(answer)))
-      .catch((failure: unknown) => logger.warn(`${type.name} got no reply: ${messageOf(failure)}`));
+      .catch((failure: unknown) => logger.warn(`${type.name} got no reply: ${messageOf(failure)}`))
+      .finally(() => {
+        clearInterval(stillWorking);
+        inHand.delete(answering);
+      });
+    inHand.add(answering);
   };
-  return bus.connection.subscribe(subject, { queue: bus.user, callback });
+  const subscription = bus.connection.subscribe(subject, { queue: bus.user, callback });
+  return async () => {
+    await subscription.drain().catch(() => undefined);
+    return Promise.all(inHand);
+  };
 }
 
 const seenIds = new LRUCache<string, true>({ max: 100_000, ttl: 2 * MAX_COMMAND_AGE_MS });

@@ -5,7 +5,7 @@ export { Bus, type BusAddress } from './bus.js';
 export { causedBy, currentCause } from './cause.js';
 export { Clock } from './clock.js';
 export { type CommandType, validated } from './command-type.js';
-export { answerCommands, type CommandContext, Commands } from './commands.js';
+export { answerCommands, type CommandContext, Commands, Undecided } from './commands.js';
 export { addEncryptionKeys, ensureCredentials, hasCredentials } from './credentials.js';
 export { Cursors } from './cursors.js';
 export { Deliveries, type Delivery } from './deliveries.js';

@@ -18,7 +18,7 @@ class EchoInput {
 const Echo = {
   name: 'Echo',
   owner: 'runs',
-  senders: ['gateway'],
+  senders: ['gateway', 'fixer'],
   authority: { permission: 'start-fixes', repositoryOf: ({ repositoryId }) => repositoryId },
   input: EchoInput,
 };
@@ -35,7 +35,8 @@ class Handlers {
   }
 
   @OnCommand(Echo)
-  command(input, { actor }) {
+  async command(input, { actor }) {
+    await behaviours.get(input.repositoryId)?.();
     return { ...input, role: actor.role };
   }
 
@@ -141,6 +142,24 @@ describe('commands', () => {
 
   it('say so when their owner is down', async () => {
     await expect(gateway.send(replayMessageOf('fixer'), { id: '0' })).rejects.toMatchObject({ code: 'UNAVAILABLE' });
+  });
+
+  it('that fail at their owner have the event that sent them tried again, and not parked', async () => {
+    let [tries, reply] = [0];
+    behaviours.set('flaky', () => ++tries === 1 && Promise.reject(new Error('The forge is down.')));
+    const commands = new Commands((await nats.as('fixer')).bus);
+    await emit('sender', async () => (reply = await commands.send(Echo, { repositoryId: 'flaky' }, member('owner'))));
+    await eventually(() => expect([tries, reply?.repositoryId]).toEqual([2, 'flaky']));
+  });
+
+  it('are answered by an owner that is told to stop meanwhile, though it takes a while', async () => {
+    const taken = Promise.withResolvers();
+    behaviours.set('slow', () => (taken.resolve(), sleep(2500)));
+    const reply = gateway.send(Echo, { repositoryId: 'slow' }, member('owner'));
+    await taken.promise;
+    await service.close();
+    service = await start();
+    expect(await reply).toEqual({ repositoryId: 'slow', role: 'owner' });
   });
 });
 

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JsMsg } from '@nats-io/jetstream';
-import type { NatsConnection, Subscription } from '@nats-io/transport-node';
+import type { NatsConnection } from '@nats-io/transport-node';
 import { type CustomTransportStrategy, Server } from '@nestjs/microservices';
 import { SpanKind } from '@opentelemetry/api';
 import { lastValueFrom } from 'rxjs';
@@ -40,7 +40,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   private readonly stopping = new AbortController();
   private readonly inbox: Inbox;
   private readonly loops: Promise<void>[] = [];
-  private readonly subscriptions: Subscription[] = [];
+  private readonly answering: (() => Promise<unknown>)[] = [];
 
   constructor(private readonly parts: TransportParts) {
     super();
@@ -53,10 +53,13 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   }
 
   async close(): Promise<void> {
-    for (const subscription of this.subscriptions) subscription.unsubscribe();
+    const answered = this.answering.map((stop) => stop());
     this.stopping.abort();
     // What is still waiting, as for a forge's rate limit, is redelivered once its lease runs out.
-    await Promise.race([Promise.allSettled(this.loops), sleep(CLOSE_WITHIN_MS, undefined, { ref: false })]);
+    await Promise.race([
+      Promise.allSettled([...this.loops, ...answered]),
+      sleep(CLOSE_WITHIN_MS, undefined, { ref: false }),
+    ]);
   }
 
   on(): never {
@@ -113,7 +116,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
     type: CommandType<Input>,
     handle: (input: Input, context: CommandContext) => Promise<unknown>,
   ): void {
-    this.subscriptions.push(answerCommands(this.parts.bus, type, handle));
+    this.answering.push(answerCommands(this.parts.bus, type, handle));
   }
 
   /** Nest's own `handleEvent` does not wait for an Observable, and nothing may be acknowledged early. */

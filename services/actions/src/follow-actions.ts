@@ -23,9 +23,6 @@ import {
 import { Commands, Log, OnEvent, OnTimer, type StoredEvent } from '#log';
 import { Actions, DUE } from './actions.js';
 
-/** These say nothing of the window, so asking again may help. */
-const PASSING_FAULTS = ['UNAVAILABLE', 'FAILED'];
-
 @Controller()
 export class FollowActions {
   constructor(
@@ -72,7 +69,7 @@ export class FollowActions {
       .then(
         ({ id }) => ({ windowId: id }),
         (error: unknown) => {
-          if (error instanceof Refusal && !PASSING_FAULTS.includes(error.code)) return { refusal: error.message };
+          if (error instanceof Refusal) return { refusal: error.message };
           throw error;
         },
       );

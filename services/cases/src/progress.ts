@@ -17,9 +17,6 @@ import { BlobStore, causedBy, Clock, Commands, Log } from '#log';
 import { BuildReader } from './build-reader.js';
 import { CaseFiles, type Decided } from './case-files.js';
 
-/** These say nothing of the build, so asking again may help. */
-const PASSING_FAULTS = ['UNAVAILABLE', 'FAILED'];
-
 /** Whatever the occasion, brings a case level with its findings, its build and policy. */
 @Injectable()
 export class Progress {
@@ -87,7 +84,7 @@ export class Progress {
         await this.commands.send(StartCaseBuild, { id });
         return [];
       } catch (error) {
-        if (!(error instanceof Refusal) || PASSING_FAULTS.includes(error.code)) throw error;
+        if (!(error instanceof Refusal)) throw error;
         const { code, message } = error;
         return code === EARLIER_BUILD_ENDING
           ? []

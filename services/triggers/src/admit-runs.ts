@@ -1,6 +1,6 @@
 import { Controller } from '@nestjs/common';
 import { ReadStandingFix, StartRun, type StartRunInput } from '#commands';
-import { lane, laneIdOf, messageOf, readOrganisation, run } from '#domain';
+import { lane, laneIdOf, readOrganisation, run } from '#domain';
 import {
   type HeadPushed,
   HeadPushedSchema,
@@ -86,10 +86,7 @@ export class AdmitRuns {
       .state;
     if (waiting.length === 0) return;
     if (latest && !latest.automatic && !(await this.log.read(run, latest.runId))?.ended) return;
-    const fix = await this.commands.send(ReadStandingFix, { repositoryId, pullRequest }).catch((error: unknown) => {
-      // A refusal would park the message, and this one can only mean that no answer came.
-      throw new Error(messageOf(error));
-    });
+    const fix = await this.commands.send(ReadStandingFix, { repositoryId, pullRequest });
     await this.lanes.decide({ repositoryId, pullRequest }, { type: 'Revise', fix, afterRunId: latest?.runId });
   }
 }

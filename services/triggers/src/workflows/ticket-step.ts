@@ -14,7 +14,7 @@ import {
   undoneBy,
 } from '#domain';
 import { type FiringStepEnded, present, type WorkflowFired } from '#events';
-import { Clock, Commands, currentCause } from '#log';
+import { Clock, Commands, currentCause, Undecided } from '#log';
 
 const TICKETS_AT_ONCE = 16;
 const MAX_KEYS_KEPT = 50;
@@ -58,7 +58,7 @@ export class TicketStep {
       try {
         return (await this.commands.send(CreateTicket, input)).key;
       } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
+        if (!(error instanceof Refusal || error instanceof Undecided)) throw error;
         if (!NOT_YET.includes(error.code) || this.clock.nowMs() >= untilMs) return undoneBy(error);
       }
       await sleep(RETRY_MS, undefined, { signal: currentCause().signal });
