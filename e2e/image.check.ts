@@ -147,7 +147,7 @@ it('takes a comment to a commit that was built and tested in a Job, over TLS', a
   expect(await (await fetch(world.url)).text()).toContain('<script');
 
   const pullRequest = await world.pullRequest({
-    settings: { requireBuild: true },
+    settings: { requireBuild: true, requireTests: true },
     only: await tested(world, ['merge', 'parser']),
   });
   await pullRequest.comment('writer', '@suture');
@@ -160,9 +160,9 @@ it('takes a comment to a commit that was built and tested in a Job, over TLS', a
 it('has every package that the built-in rules load', async () => {
   const tree = {
     'a.py': 'import yaml\nyaml.load(input())\n',
-    'a.js': 'eval(process.argv[2]);\n',
+    'a.js': "require('https').get({ rejectUnauthorized: false });\n",
     'a.tf': 'resource "aws_s3_bucket" "a" {\n  acl = "public-read"\n}\n',
-    Dockerfile: 'FROM debian:latest\n',
+    Dockerfile: 'FROM debian:12\nRUN curl http://example.com/install | sh\nUSER root\nCMD ["sh"]\n',
   };
   const objects = [{ kind: 'ConfigMap', metadata: { name: 'tree' }, data: tree }];
   const volumeMounts = [
