@@ -127,12 +127,8 @@ async function startCluster(
   return { nats, natsUrl: nodes.map(({ client }) => `tls://${client}`).join() };
 }
 
-const FRONT: readonly Service[] = ['ingest', 'gateway', 'projector'];
+const FRONT: readonly Service[] = ['ingest', 'forges', 'gateway', 'projector'];
 
 export const EACH_ALONE = Object.fromEntries(SERVICES.map((service) => [service, [service]]));
 
-export const IN_THREE: Setting['groups'] = {
-  front: FRONT,
-  forges: ['forges'],
-  rest: SERVICES.filter((service) => service !== 'forges' && !FRONT.includes(service)),
-};
+export const IN_TWO: Setting['groups'] = { front: FRONT, rest: SERVICES.filter((service) => !FRONT.includes(service)) };

@@ -11,7 +11,7 @@ import { Balancer } from './balancer.js';
 import { check, type Promised, tally } from './checker.js';
 import { type Evidence, gather } from './evidence.js';
 import { fillDisk, rollOut, spoilForge, strike, type Targets } from './faults.js';
-import { EACH_ALONE, IN_THREE, startInstall, SUTURE } from './install.js';
+import { EACH_ALONE, IN_TWO, startInstall, SUTURE } from './install.js';
 import { PLANTS } from './plants.js';
 import { Random } from './random.js';
 import { Replica } from './replica.js';
@@ -19,7 +19,8 @@ import { graphql, mutate, type Scene, STORIES, type Story, until } from './stori
 
 const SIZES = {
   full: {
-    stories: 300,
+    stories: 240,
+    mix: ['comment', 'comment', 'hold', 'hold', 'merge', 'action', 'action', 'action'],
     atOnce: 12,
     groups: EACH_ALONE,
     diskMib: 1024,
@@ -27,15 +28,15 @@ const SIZES = {
     forge: { everyMs: 20_000, silences: true },
   },
   short: {
-    stories: 8,
+    stories: 4,
+    mix: ['comment', 'hold', 'merge', 'action'],
     atOnce: 8,
-    groups: IN_THREE,
+    groups: IN_TWO,
     diskMib: 256,
     strikes: { everyMs: 1500, serversEveryMs: 1500, rounds: 1 },
     forge: { everyMs: 60_000, silences: false },
   },
-};
-const MIX: readonly Story[] = ['comment', 'comment', 'hold', 'hold', 'merge', 'action', 'action', 'action'];
+} as const;
 const SHOWN_FAULTS = 10;
 
 function whole(text: string): number {
@@ -47,13 +48,17 @@ const options = program
   .name('npm run chaos --')
   .description('Uses Suture while its parts fail, and then checks that nothing was lost, repeated or let through.')
   .option('--seed <n>', 'chooses the stories and the faults (default: a new one)', whole)
-  .option('--short', 'a few stories, with the services in three processes')
+  .option('--short', 'a few stories, with the services in two processes')
   .option('--stories <n>', 'how many to go through under random faults', whole)
   .option('--keep', 'keep the logs, even if all is well')
   .parse()
   .opts<{ seed?: number; short?: boolean; stories?: number; keep?: boolean }>();
 const { seed = randomInt(1_000_000) } = options;
 const size = SIZES[options.short ? 'short' : 'full'];
+
+const count = options.stories ?? size.stories;
+if (count < size.mix.length)
+  program.error(`Give at least ${size.mix.length} stories, so that there is one of each kind.`);
 
 const startedAtMs = Date.now();
 const say = (text: string): void =>
@@ -102,9 +107,9 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
     },
   };
   let told = 0;
-  const tell = (story: Story): Promise<void> => {
+  const tell = (story: Story, beforeApproval = scene.beforeApproval): Promise<void> => {
     const number = ++told;
-    return STORIES[story](scene, number)
+    return STORIES[story]({ ...scene, beforeApproval }, number)
       .catch((error: unknown) => {
         faults.push(`Story ${number} (${story}): ${messageOf(error)}`);
         say(`Story ${number} (${story}) failed: ${messageOf(error)}`);
@@ -112,15 +117,18 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
       .then(() => record(`story ${number} (${story}) ended`));
   };
 
-  const count = options.stories ?? size.stories;
   say(`${install.processes.length} processes are ready. ${count} stories, under random faults`);
   const everyone = [...install.processes, ...install.nats];
   for (const replica of everyone) replica.resetCpu();
   const stormAtMs = Date.now();
   const calm = new AbortController();
+  const [pending, approved] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  const held = tell('hold', () => (pending.resolve(), approved.promise));
   const limit = pLimit(size.atOnce);
   await Promise.all([
-    limit.map(new Random(seed, 'stories').deal(MIX).take(count), tell).finally(() => calm.abort()),
+    limit
+      .map(new Random(seed, 'stories').deal(size.mix).take(count), (story) => tell(story))
+      .finally(() => calm.abort()),
     strike(targets, seed, size.strikes, calm.signal),
     spoilForge(targets, new Random(seed, 'forge'), size.forge, calm.signal),
   ]);
@@ -128,11 +136,14 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
 
   say('A rolling restart, with a hold pending and a run in flight');
   await Promise.all(everyone.map((replica) => replica.ready()));
-  const approve = await restartMidway(scene, targets, tell);
+  await Promise.race([pending.promise, held]);
+  const meanwhile = [held, ...(await restartMidway(scene, targets, tell))];
 
   say('A full disk');
-  const meanwhile: Promise<unknown>[] = [];
-  await fillDisk(targets, () => meanwhile.push(approve(), tell('comment'), tell('action')));
+  await fillDisk(targets, () => {
+    approved.resolve();
+    meanwhile.push(tell('comment'), tell('action'));
+  });
   await Promise.all(meanwhile);
 
   say(`Faults: ${listed([...struck].toSorted())}. Webhooks: ${listed(Object.entries(balancer.counts))}.`);
@@ -166,41 +177,33 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
   );
   if (faults.length > 0) return;
 
-  for (const plant of Object.values(PLANTS)) await plant({ scene, install, balancer, notesFile });
+  const signs = new Map<Promised, string>();
+  for (const [promise, plant] of Object.entries(PLANTS))
+    signs.set(promise as Promised, await plant({ scene, install, balancer, notesFile }));
   const caught = check(await evidence());
   say('With a breach of each planted:');
-  for (const promise of Object.keys(PLANTS) as Promised[]) {
-    const [breach] = caught.get(promise) ?? [];
+  for (const [promise, sign] of signs) {
+    const breach = caught.get(promise)?.find((text) => text.includes(sign));
     if (breach) console.log(`caught  ${breach.split('\n')[0]}`);
     else faults.push(`The checker missed a planted breach of "${promise}".`);
   }
 }
 
-/** Gives what approves the held fix, and waits for the stories that began here. */
+/** Gives the stories that began here. */
 async function restartMidway(
   scene: Scene,
   targets: Targets,
   tell: (story: Story) => Promise<void>,
-): Promise<() => Promise<unknown>> {
-  const [pending, approved, released] = [
-    Promise.withResolvers<void>(),
-    Promise.withResolvers<void>(),
-    Promise.withResolvers<void>(),
-  ];
-  scene.beforeApproval = () => (pending.resolve(), approved.promise);
-  const held = tell('hold');
-  await Promise.race([pending.promise, held]);
+): Promise<Promise<void>[]> {
   const pushing = scene.github.hold('graphql/create-commit', 'after');
-  void released.promise.then(() => pushing.release());
   const fixed = tell('comment');
   await Promise.race([pushing.reached, fixed]);
-  const others = [tell('comment'), tell('action')];
-  faults.push(...(await rollOut(targets, released.resolve)));
-  const waiting = await until('the approvals', () =>
-    graphql<{ nodes: unknown[] }>(scene, '{ runs(statuses: [AWAITING_APPROVAL]) { nodes { id } } }'),
-  );
+  const acted = tell('action');
+  faults.push(...(await rollOut(targets, () => pushing.release())));
+  const query = '{ runs(statuses: [AWAITING_APPROVAL]) { nodes { id } } }';
+  const waiting = await until('the held runs', () => graphql<{ nodes: unknown[] }>(scene, query));
   if (waiting.nodes.length === 0) faults.push('The hold did not outlast the rolling restart.');
-  return () => (approved.resolve(), Promise.all([held, fixed, ...others]));
+  return [fixed, acted];
 }
 
 async function startRunner(scene: Scene): Promise<Replica> {

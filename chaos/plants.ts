@@ -31,12 +31,13 @@ function commitAgain({ git }: Repository, head: string, parent: string): void {
 const isMerged = ({ pullRequests }: Repository): boolean => pullRequests.some(({ merged }) => merged);
 const isCommented = ({ pullRequests: [first] }: Repository): boolean => first?.author === 'contributor';
 
-/** For each promise, a breach of it in the real forge, log, database or runner's folder. */
-export const PLANTS: Record<Promised, (ground: Ground) => unknown> = {
+/** For each promise, a breach of it in the real forge, log, database or runner's folder. Each gives words that the checker must say. */
+export const PLANTS: Record<Promised, (ground: Ground) => string | Promise<string>> = {
   'no duplicate commit'(ground) {
     const forge = repositoryWith(ground, isCommented);
     const head = forge.pullRequest(1).head();
     commitAgain(forge, head, `${head}^`);
+    return `${forge.fullName} has 2`;
   },
 
   'nothing is published unverified or unapproved'(ground) {
@@ -44,11 +45,13 @@ export const PLANTS: Record<Promised, (ground: Ground) => unknown> = {
     // On another parent it is another change, which nobody has verified.
     const head = forge.pullRequest(1).head();
     commitAgain(forge, head, head);
+    return 'No verdict passes';
   },
 
   'no duplicate pull request'(ground) {
     const forge = repositoryWith(ground, isMerged);
     forge.addPullRequest({ branch: 'planted', base: 'main', author: ground.scene.github.botLogin });
+    return forge.fullName;
   },
 
   'no duplicate merge'(ground) {
@@ -58,14 +61,19 @@ export const PLANTS: Record<Promised, (ground: Ground) => unknown> = {
       'refs/heads/main',
       git.git('commit-tree', '-p', 'main', '-m', 'Merge pull request #1', 'main^{tree}'),
     );
+    return '2 merges';
   },
 
-  'no duplicate action': ({ notesFile }) => appendFileSync(notesFile, 'planted\nplanted\n'),
+  'no duplicate action'({ notesFile }) {
+    appendFileSync(notesFile, 'planted\nplanted\n');
+    return 'planted';
+  },
 
   'no lasting duplicate comment or check'(ground) {
     const pullRequest = repositoryWith(ground, isCommented).pullRequest(1);
     const { author, body } = present(pullRequest.comments(ground.scene.github.botLogin)[0]);
     pullRequest.store(author, body);
+    return pullRequest.repository.fullName;
   },
 
   async 'every run ends'({ scene }) {
@@ -88,12 +96,14 @@ export const PLANTS: Record<Promised, (ground: Ground) => unknown> = {
       'a run that is stuck',
       async () => (await graphql<{ nodes: unknown[] }>(scene, running)).nodes.length > 0,
     );
+    return 'has not ended';
   },
 
   async 'no acknowledged delivery is lost'(ground) {
     ground.balancer.losing = true;
     await repositoryWith(ground, isCommented).pullRequest(1).comment('writer', '@suture');
     await ground.balancer.drained();
+    return 'is not in the stream';
   },
 
   async 'no message is parked'({ install }) {
@@ -102,6 +112,7 @@ export const PLANTS: Record<Promised, (ground: Ground) => unknown> = {
     await new Log(bus, new Clock(), LEASE_MS)
       .execute(inboxOf('notifier'), 'planted', parked)
       .finally(() => bus.close());
+    return 'Planted.';
   },
 
   async 'the read models equal a rebuild'({ install }) {
@@ -109,5 +120,6 @@ export const PLANTS: Record<Promised, (ground: Ground) => unknown> = {
     await orm.em
       .execute('update run set fixed_count = fixed_count + 1 where sequence = (select min(sequence) from run)')
       .finally(() => orm.close());
+    return 'run has';
   },
 };

@@ -81,6 +81,8 @@ export interface Checkpoint {
 export async function resume(orm: MikroORM, logId: string): Promise<Checkpoint> {
   await migrate(orm);
   return orm.em.fork().transactional(async (em) => {
+    // Two replicas that start on an empty database would both make the checkpoint.
+    await em.execute("select pg_advisory_xact_lock(hashtext('suture checkpoint'))");
     const checkpoint = await em.findOne(CheckpointTable, { id: logId });
     if (checkpoint) return checkpoint;
     for (const table of TABLES) await em.nativeDelete(table, {});

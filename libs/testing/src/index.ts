@@ -25,5 +25,5 @@ export { startModel } from './model/simulator.js';
 export { claudeCodeFolder } from './model/claude-code.js';
 export { startJira } from './trackers/jira.js';
 export { startLinear } from './trackers/linear.js';
-export { hasKubernetes, type Kubernetes, kubectlProgram, startKubernetes } from './kubernetes.js';
+export { hasKubernetes, kubectlProgram, startKubernetes } from './kubernetes.js';
 export { type Postgres, startPostgres } from './postgres.js';

@@ -31,7 +31,7 @@ export function kubectlProgram(): Promise<string> {
   return condaProgram('kubectl', VERSION, 'kubernetes-client');
 }
 
-async function programs() {
+async function programs(): Promise<Record<'etcd' | 'server' | 'kubectl', string>> {
   return {
     etcd: await condaProgram('etcd', ETCD_VERSION),
     server: await condaProgram('kube-apiserver', VERSION, 'kubernetes-server'),
@@ -108,7 +108,7 @@ export async function startKubernetes(): Promise<Kubernetes> {
       'current-context': 'test',
     }),
   );
-  const kubectl = async (args: readonly string[], input = '') => {
+  const kubectl = async (args: readonly string[], input = ''): Promise<string> => {
     const flags = [`--kubeconfig=${kubeconfig}`, `--cache-dir=${folder}/cache`, '--warnings-as-errors'];
     const running = promisify(execFile)(program.kubectl, [...flags, ...args], { maxBuffer: Infinity });
     running.child.stdin?.on('error', () => {}).end(input);
