@@ -10,7 +10,7 @@ import {
   DiscardApprovalDocument,
 } from './operations.generated.js';
 import { type Columns, type FormatOptions, printJson, printRow, printRows, table, word } from './output.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 import { describeRun, printablePatch, watch } from './runs.js';
 
 const COLUMNS: Columns<ApprovalFieldsFragment> = {
@@ -28,7 +28,7 @@ export async function list(
   client: Client,
   options: FormatOptions & { repo?: string; all?: boolean; kind?: string },
 ): Promise<void> {
-  const repositoryId = options.repo && (await findRepository(client, options.repo)).id;
+  const repositoryId = await repositoryIdOf(client, options.repo);
   const status = options.all ? null : 'WAITING';
   const kind = options.kind?.toUpperCase() as ApprovalKind | undefined;
   const rows = await allNodes(

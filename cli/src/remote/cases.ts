@@ -21,7 +21,7 @@ import {
 } from './operations.generated.js';
 import { type Columns, dollars, type FormatOptions, printJson, printRows, table, word } from './output.js';
 import { withProgress } from './progress.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 import { readText } from './text-file.js';
 
 type Case = CaseFieldsFragment;
@@ -199,12 +199,12 @@ export async function follow(
 
 async function filterOf(client: Client, options: Filters): Promise<CaseFilter> {
   const { repo, environment, service, source, since, until: before } = options;
-  const repositoryId = repo && (await findRepository(client, repo)).id;
+  const repositoryId = await repositoryIdOf(client, repo);
   return { repositoryId, environment, service, since, before, source: source ? enumValue(source) : undefined };
 }
 
 async function labelsOf(client: Client, options: Labels): Promise<Omit<EditCaseInput, 'id'>> {
   const { repo, branch, environment, service, severity, ticket } = options;
-  const repositoryId = repo && (await findRepository(client, repo)).id;
+  const repositoryId = await repositoryIdOf(client, repo);
   return { repositoryId, branch, environment, service, ticket, severity: severity ? enumValue(severity) : undefined };
 }

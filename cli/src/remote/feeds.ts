@@ -3,7 +3,7 @@ import type { Client } from './client.js';
 import { type FeedFieldsFragment as Feed, FeedsDocument, RefreshFeedsDocument } from './operations.generated.js';
 import { type Columns, type FormatOptions, printRows, word } from './output.js';
 import { withProgress } from './progress.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 
 const COLUMNS: Columns<Feed> = {
   FEED: ({ name }) => name,
@@ -25,7 +25,7 @@ export async function refresh(
   names: string[],
   options: FormatOptions & { readonly repo?: string },
 ): Promise<void> {
-  const repositoryId = options.repo && (await findRepository(client, options.repo)).id;
+  const repositoryId = await repositoryIdOf(client, options.repo);
   const { refreshFeeds: result } = await withProgress(options, 'Refreshing feeds', () =>
     client.request(RefreshFeedsDocument, { input: { names, repositoryId } }),
   );

@@ -1,7 +1,7 @@
 import { allNodes, type Client } from './client.js';
 import { FixesDocument, type FixesQuery } from './operations.generated.js';
 import { type Columns, type FormatOptions, printRows, word } from './output.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 
 const COLUMNS: Columns<FixesQuery['fixes']['nodes'][number]> = {
   ID: ({ id }) => id,
@@ -16,7 +16,7 @@ const COLUMNS: Columns<FixesQuery['fixes']['nodes'][number]> = {
 };
 
 export async function list(client: Client, options: FormatOptions & { repo?: string; limit: number }): Promise<void> {
-  const repositoryId = options.repo && (await findRepository(client, options.repo)).id;
+  const repositoryId = await repositoryIdOf(client, options.repo);
   const rows = await allNodes(
     async (page) => (await client.request(FixesDocument, { repositoryId, ...page })).fixes,
     options.limit,

@@ -1,7 +1,7 @@
 import { allNodes, type Client } from './client.js';
 import { InventoryDocument, type PackageUseFieldsFragment as PackageUse } from './operations.generated.js';
 import { type Columns, type FormatOptions, printRows, word } from './output.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 
 interface InventoryOptions extends FormatOptions {
   readonly range?: string;
@@ -20,7 +20,7 @@ const COLUMNS: Columns<PackageUse> = {
 
 export async function list(client: Client, name: string, options: InventoryOptions): Promise<void> {
   const { range, ecosystem, repo } = options;
-  const filter = { package: name, range, ecosystem, repositoryId: repo && (await findRepository(client, repo)).id };
+  const filter = { package: name, range, ecosystem, repositoryId: await repositoryIdOf(client, repo) };
   const uses = await allNodes(
     async (page) => (await client.request(InventoryDocument, { ...filter, ...page })).inventory,
   );

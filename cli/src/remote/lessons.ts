@@ -10,7 +10,7 @@ import {
   ProposeLessonsDocument,
 } from './operations.generated.js';
 import { type Columns, type FormatOptions, printDetails, printRow, printRows, word } from './output.js';
-import { findRepository } from './repositories.js';
+import { findRepository, repositoryIdOf } from './repositories.js';
 
 const COLUMNS: Columns<LessonFieldsFragment> = {
   ID: ({ id }) => id,
@@ -33,7 +33,7 @@ export async function list(
   client: Client,
   options: FormatOptions & { repo?: string; case?: string; status?: LessonReview['status']; limit: number },
 ): Promise<void> {
-  const repositoryId = options.repo && (await findRepository(client, options.repo)).id;
+  const repositoryId = await repositoryIdOf(client, options.repo);
   const filter = { repositoryId, caseId: options.case, status: options.status && enumValue(options.status) };
   const rows = await allNodes(
     async ({ after }) => (await client.request(LessonsDocument, { ...filter, after })).lessons,

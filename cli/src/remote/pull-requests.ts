@@ -5,7 +5,7 @@ import {
   type FixRequestsQueryVariables,
 } from './operations.generated.js';
 import { type Columns, type FormatOptions, printRows, word } from './output.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 
 export const PULL_REQUEST_COLUMNS: Columns<FixRequestFieldsFragment> = {
   REPOSITORY: ({ repository }) => repository.name,
@@ -17,7 +17,7 @@ export const PULL_REQUEST_COLUMNS: Columns<FixRequestFieldsFragment> = {
 };
 
 export async function list(client: Client, options: FormatOptions & { repo?: string; all?: boolean }): Promise<void> {
-  const repositoryId = options.repo && (await findRepository(client, options.repo)).id;
+  const repositoryId = await repositoryIdOf(client, options.repo);
   const rows = await findFixRequests(client, {
     repositoryId,
     stages: options.all ? undefined : ['WAITING', 'RUNNING', 'AWAITING_APPROVAL', 'OPEN'],

@@ -10,7 +10,7 @@ import {
   RecurrencesDocument,
 } from './operations.generated.js';
 import { type Columns, type FormatOptions, printRow, printRows, word, yesOrNo } from './output.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 
 type Reasoned = FormatOptions & { readonly reason?: string };
 
@@ -36,7 +36,7 @@ export async function list(
   client: Client,
   options: FormatOptions & { repo?: string; case?: string; status?: RecurrenceStatus; limit: number },
 ): Promise<void> {
-  const repositoryId = options.repo && (await findRepository(client, options.repo)).id;
+  const repositoryId = await repositoryIdOf(client, options.repo);
   const filter = { repositoryId, caseId: options.case, status: options.status && enumValue(options.status) };
   const rows = await allNodes(
     async (page) => (await client.request(RecurrencesDocument, { ...filter, ...page })).recurrences,
@@ -56,7 +56,7 @@ export async function dismiss(client: Client, id: string, options: Reasoned): Pr
 }
 
 export async function runs(client: Client, options: FormatOptions & { repo?: string }): Promise<void> {
-  const repositoryId = options.repo && (await findRepository(client, options.repo)).id;
+  const repositoryId = await repositoryIdOf(client, options.repo);
   const { guardRuns } = await client.request(GuardRunsDocument, { repositoryId });
   printRows(guardRuns.nodes, RUN_COLUMNS, options, 'No guard has run. One is armed when a fix is merged.');
 }

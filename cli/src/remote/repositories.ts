@@ -91,6 +91,11 @@ export async function findRepository(client: Client, given: string): Promise<Rep
   throw refuse('AMBIGUOUS', `Several repositories are named ${given}. Give an id: ${choices.join(', ')}.`);
 }
 
+/** For an option that may be left out. */
+export async function repositoryIdOf(client: Client, given: string | undefined): Promise<string | undefined> {
+  return given && (await findRepository(client, given)).id;
+}
+
 function turning(enabled: boolean): typeof show {
   return async (client, given, options) => {
     if (/^!|[*?]/.test(given)) return turnByPattern(client, given, enabled, options);

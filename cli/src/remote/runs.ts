@@ -19,7 +19,7 @@ import {
 } from './operations.generated.js';
 import { type Columns, dollars, type FormatOptions, printJson, printRow, printRows, table, word } from './output.js';
 import { type Show, withProgress } from './progress.js';
-import { findRepository } from './repositories.js';
+import { findRepository, repositoryIdOf } from './repositories.js';
 import { renderTranscript } from './transcript.js';
 
 type RunDetail = NonNullable<RunDetailQuery['run']>;
@@ -53,7 +53,7 @@ interface ListOptions extends FormatOptions {
 
 export async function list(client: Client, options: ListOptions): Promise<void> {
   const filter = {
-    repositoryId: options.repo && (await findRepository(client, options.repo)).id,
+    repositoryId: await repositoryIdOf(client, options.repo),
     statuses: options.status?.toUpperCase().replaceAll('-', '_') as RunStatus | undefined,
     goal: options.goal?.toUpperCase() as Goal | undefined,
   };

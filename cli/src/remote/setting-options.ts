@@ -121,8 +121,8 @@ export function wholeNumber(text: string): number {
   throw new InvalidArgumentError('Give a whole number.');
 }
 
-function amount(text: string): number {
-  if (/^\d{0,9}\.?\d{1,9}$/.test(text)) return Number(text);
+export function amount(text: string): number {
+  if (/^\$?\d{0,9}\.?\d{1,9}$/.test(text)) return Number(text.replace('$', ''));
   throw new InvalidArgumentError('Give a number, such as 2.50.');
 }
 

@@ -2,7 +2,7 @@ import { DAY_MS } from '#domain';
 import type { Client } from './client.js';
 import { FixStatisticsDocument, type FixStatisticsQuery } from './operations.generated.js';
 import { type Columns, type FormatOptions, printDetails } from './output.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 
 const USUAL_DAYS = 30;
 
@@ -22,6 +22,6 @@ const DETAILS: Columns<FixStatisticsQuery['fixStatistics']> = {
 
 export async function show(client: Client, options: FormatOptions & { since?: string; repo?: string }): Promise<void> {
   const from = options.since ?? new Date(Date.now() - USUAL_DAYS * DAY_MS).toISOString();
-  const repositoryId = options.repo && (await findRepository(client, options.repo)).id;
+  const repositoryId = await repositoryIdOf(client, options.repo);
   printDetails((await client.request(FixStatisticsDocument, { from, repositoryId })).fixStatistics, DETAILS, options);
 }

@@ -26,7 +26,7 @@ import {
   table,
   word,
 } from './output.js';
-import { findRepository } from './repositories.js';
+import { findRepository, repositoryIdOf } from './repositories.js';
 
 type Series = WindowQuery['probeSeries'][number];
 type Pointed = FormatOptions & { readonly pointer?: string };
@@ -70,7 +70,7 @@ export async function list(
   client: Client,
   options: FormatOptions & { repo?: string; case?: string; state?: RecoveryWindow['state']; limit: number },
 ): Promise<void> {
-  const repositoryId = options.repo && (await findRepository(client, options.repo)).id;
+  const repositoryId = await repositoryIdOf(client, options.repo);
   const filter = { repositoryId, caseId: options.case, state: options.state && enumValue(options.state) };
   const rows = await allNodes(
     async (page) => (await client.request(WindowsDocument, { ...filter, ...page })).windows,

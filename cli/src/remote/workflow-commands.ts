@@ -1,7 +1,8 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { FINDING_KINDS, FIRING_OUTCOMES, SEVERITIES, WORKFLOW_EVENTS } from '#domain';
 import { count } from './backlog-commands.js';
 import { group, leaf } from './command-tree.js';
+import { amount } from './setting-options.js';
 import { severalNames, someOf } from './filter-options.js';
 
 export function addWorkflowCommands(program: Command): void {
@@ -57,9 +58,4 @@ function defining(command: Command): Command {
 function orNone(words: readonly string[]): (given: string, earlier?: string[]) => string[] {
   const parse = (given: string, earlier?: string[]): string[] => (given === '' ? [] : someOf(words)(given, earlier));
   return Object.assign(parse, { words });
-}
-
-function amount(given: string): number {
-  if (!/^\$?\d+(\.\d+)?$/.test(given)) throw new InvalidArgumentError('Give dollars, such as 25 or 2.50.');
-  return Number(given.replace('$', ''));
 }

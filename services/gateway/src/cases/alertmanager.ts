@@ -1,5 +1,6 @@
 import { Controller, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
+import pLimit from 'p-limit';
 import { Refusal } from '#domain';
 import { queries } from '#read-models';
 import { callerOf } from '../authenticate.js';
@@ -7,6 +8,7 @@ import { type Session, Sessions } from '../session.js';
 import { type Incident, incidentsIn } from './alerts.js';
 import { openCase } from './change.js';
 
+const AT_ONCE = 16;
 /** Alertmanager sends a message again after a 5xx, which is what any other refusal gets. */
 const STATUSES: Readonly<Record<string, number>> = { INVALID_INPUT: 400, FORBIDDEN: 403, NOT_FOUND: 403 };
 
@@ -19,16 +21,11 @@ export class AlertmanagerDoor {
     const session = this.sessions.open(callerOf(response));
     try {
       session.require('start-fixes');
-      const caseIds: string[] = [];
-      const failures: unknown[] = [];
+      const limit = pLimit(AT_ONCE);
+      const opening = incidentsIn(request.body).map((incident) => limit(() => open(session, incident)));
       // One that is refused must not keep back the others.
-      for (const incident of incidentsIn(request.body)) {
-        await open(session, incident).then(
-          (id) => caseIds.push(id),
-          (error: unknown) => failures.push(error),
-        );
-      }
-      if (failures.length > 0) throw failures[0];
+      await Promise.allSettled(opening);
+      const caseIds = await Promise.all(opening);
       response.status(200).json({ caseIds });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
