@@ -1361,6 +1361,7 @@ export type SettleActionInput = {
   id: string;
   /** How that was found out. */
   note: string;
+  /** Whether it did what it was meant to. */
   succeeded: boolean;
 };
 

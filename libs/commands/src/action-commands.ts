@@ -60,7 +60,7 @@ export class SettleActionInput {
   @IsId()
   id!: string;
 
-  @Field(() => Boolean)
+  @Field(() => Boolean, { description: 'Whether it did what it was meant to.' })
   @IsBoolean()
   succeeded!: boolean;
 
