@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { eventually, startJira, startReceiver, startSnyk } from '#testing';
-import { button, describeInBrowser, fill, submit, visit } from '../fixtures/browser.js';
+import { button, describeInBrowser, fill, row, submit, visit } from '../fixtures/browser.js';
 import { python, WEAK_YAML } from '../fixtures/code.js';
 import { connected } from '../fixtures/fixes.js';
 
-const row = (page, table, hasText) => page.getByRole('table', { name: table }).getByRole('row').filter({ hasText });
 const tab = (page, name) => page.getByRole('navigation', { name: 'Settings' }).getByRole('link', { name }).click();
 const edit = (within, fields) => submit(button(within, 'Edit'), fields, 'Save');
 

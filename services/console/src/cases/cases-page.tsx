@@ -1,4 +1,4 @@
-import { Stack, UnstyledButton } from '@mantine/core';
+import { Stack, Text, UnstyledButton } from '@mantine/core';
 import { BriefcaseMedical } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { usePages } from '../api/use-pages.js';
@@ -6,7 +6,7 @@ import { useRead } from '../api/use-read.js';
 import { To } from '../ui/links.js';
 import { Page, Section } from '../ui/page.js';
 import { Empty, Loaded } from '../ui/states.js';
-import { SeverityLabel, toneColor, toneOf } from '../ui/status.js';
+import { SeverityLabel, Status, toneColor, toneOf } from '../ui/status.js';
 import { type Column, PagedTable, RowLink } from '../ui/table.js';
 import { Time } from '../ui/time.js';
 import { useAddress } from '../ui/use-address.js';
@@ -108,17 +108,17 @@ function BandSection({
       {band === 'NEEDS_ATTENTION' ? (
         <>
           {failureCount > 0 && (
-            <Cases
+            <Setbacks
               label="Failed"
-              title="Failed: something went wrong"
+              why="Something went wrong."
               filter={{ ...own, setbackKind: 'FAILURE' }}
               size={size}
             />
           )}
           {refusalCount > 0 && (
-            <Cases
+            <Setbacks
               label="Refused"
-              title="Refused: a rule was at work"
+              why="A rule was at work."
               filter={{ ...own, setbackKind: 'REFUSAL' }}
               size={size}
             />
@@ -131,21 +131,26 @@ function BandSection({
   );
 }
 
-function Cases({
-  label,
-  title = 'Case',
-  filter,
-  size,
-}: {
+interface List {
   readonly label: string;
-  /** That of the main column. */
-  readonly title?: string;
   readonly filter: CaseFilter;
   readonly size?: number;
-}): ReactNode {
+}
+
+function Setbacks({ why, ...list }: List & { readonly why: string }): ReactNode {
+  return (
+    <>
+      <Text component="h3" size="sm" c="dimmed">
+        <Status of={list.label.toUpperCase()} /> {why}
+      </Text>
+      <Cases {...list} />
+    </>
+  );
+}
+
+function Cases({ label, filter, size }: List): ReactNode {
   const pages = usePages(CasesDocument, { filter }, { on: ['CASE'], size });
-  const columns = COLUMNS.map((column) => (column.main ? { ...column, title } : column));
-  return <PagedTable label={label} pages={pages} columns={columns} empty={null} />;
+  return <PagedTable label={label} pages={pages} columns={COLUMNS} empty={null} />;
 }
 
 function Detail({ of: row }: { readonly of: Row }): ReactNode {

@@ -46,15 +46,6 @@ export function Decision({ of, shown }: { readonly of: Case; readonly shown?: Ca
         >
           Approve
         </DialogButton>
-        <ActionButton
-          icon={ListChecks}
-          needs="START_FIXES"
-          obstacle={merging || (decision.stage === 'VERIFYING' && 'A run is checking it.')}
-          loading={verify.pending}
-          onClick={() => verify.run({ id })}
-        >
-          Verify without merging
-        </ActionButton>
         <DialogButton
           icon={X}
           needs="APPROVE"
@@ -73,6 +64,15 @@ export function Decision({ of, shown }: { readonly of: Case; readonly shown?: Ca
         >
           Reject
         </DialogButton>
+        <ActionButton
+          icon={ListChecks}
+          needs="START_FIXES"
+          obstacle={merging || (decision.stage === 'VERIFYING' && 'A run is checking it.')}
+          loading={verify.pending}
+          onClick={() => verify.run({ id })}
+        >
+          Verify without merging
+        </ActionButton>
       </Group>
     </Notice>
   );

@@ -43,6 +43,7 @@ export function CheckMarks({ of }: { readonly of: CaseRowFragment['checks'] }): 
       gap={3}
       wrap="nowrap"
       display="inline-flex"
+      style={{ verticalAlign: -3 }}
       role="img"
       aria-label={labels.join(', ')}
       title={labels.join('\n')}

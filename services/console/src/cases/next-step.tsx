@@ -42,6 +42,7 @@ export function NextStep({ of }: { readonly of: Case }): ReactNode {
         action={start}
       >
         {setback.message}
+        {step === 'window' && <div>Once a correction is deployed, open a new window. Or close the case.</div>}
       </Notice>
     );
   }

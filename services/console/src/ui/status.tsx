@@ -67,7 +67,7 @@ export type Severity = keyof typeof SEVERITY_TONES;
 export const SEVERITIES = Object.keys(SEVERITY_TONES) as readonly Severity[];
 
 export function severityColor(severity: Severity): string {
-  return `var(--${SEVERITY_TONES[severity]})`;
+  return `var(--${severity.toLowerCase()})`;
 }
 
 export function toneColor(tone: Tone): string {
@@ -122,8 +122,8 @@ export function StatusIcon({ of }: { readonly of: string }): ReactNode {
 export function SeverityLabel({ of }: { readonly of: Severity }): ReactNode {
   const bars = 4 - SEVERITIES.indexOf(of);
   return (
-    <span className={classes['severity']} style={{ '--tone': severityColor(of) } as object}>
-      <svg width={15} height={12} fill="currentColor" aria-hidden>
+    <span className={classes['severity']} style={{ '--tone': `var(--${SEVERITY_TONES[of]})` } as object}>
+      <svg width={15} height={12} fill={severityColor(of)} aria-hidden>
         {[0, 1, 2, 3].map((bar) => (
           <rect
             key={bar}

@@ -56,7 +56,7 @@ export function ProbeChart({
           withXAxis={false}
           xAxisProps={{ type: 'number', domain: [Date.parse(window.opensAt), Date.parse(window.closesAt)] }}
           yAxisProps={{ width: 48, tickCount: 3 }}
-          tooltipProps={{ labelFormatter: (atMs) => MOMENT.format(Number(atMs)) }}
+          tooltipProps={{ labelFormatter: (atMs) => typeof atMs === 'number' && MOMENT.format(atMs) }}
           lineChartProps={{ title: `Values of ${probeName}`, margin: { top: 8, right: 8, bottom: 6, left: 0 } }}
           series={[
             { name: 'lowest', label: 'Lowest', color: 'var(--neutral)' },

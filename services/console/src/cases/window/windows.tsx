@@ -71,7 +71,7 @@ function Record({ of: window }: { readonly of: Window }): ReactNode {
       {rollback && (
         <Notice
           tone="warning"
-          title={`Rolled back, by ${actorName(rollback.recordedBy)}'s record`}
+          title={`${actorName(rollback.recordedBy)} recorded a rollback`}
           action={rollbackReceipt && <Receipt text={rollbackReceipt} name={`rollback-${id}`} />}
         >
           {rollback.reason}
