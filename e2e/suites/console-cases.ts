@@ -39,6 +39,8 @@ export function describeConsoleCases(getWorld) {
       await page.getByText('Attempt 1').click();
       await page.getByText('Its run, with the transcript').waitFor();
       await expectAccessible(page);
+      await page.getByText('Its run, with the transcript').click();
+      await page.getByRole('link', { name: 'A case' }).click();
 
       const phone = await visit(world, '/', { phone: true, as: await world.as('administrator') });
       await phone.getByRole('link', { name: 'Cases to decide' }).click();
@@ -115,6 +117,9 @@ export function describeConsoleCases(getWorld) {
       await submit(button(page, 'Reject'), { Reason: 'Not with that note' }, 'Reject the fix');
       await section(page, 'Rejections').getByText('Not with that note').waitFor();
       expect(await own.read()).toMatchObject({ merge: null, pullRequest: null });
+      await page.goto(`/runs?goal=verify&repository=${own.repository.id}`);
+      await page.locator('[data-row-link]').first().click();
+      await section(page, 'Verdict').getByText('Regression').waitFor();
     }, 120_000);
 
     it('are opened, found, and listed with refusals apart from failures', async () => {

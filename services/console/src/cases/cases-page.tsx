@@ -1,48 +1,24 @@
 import { Stack, Text, UnstyledButton } from '@mantine/core';
 import { BriefcaseMedical } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { usePages } from '../api/use-pages.js';
 import { useRead } from '../api/use-read.js';
 import { To } from '../ui/links.js';
 import { Page, Section } from '../ui/page.js';
 import { Empty, Loaded } from '../ui/states.js';
-import { SeverityLabel, Status, toneColor, toneOf } from '../ui/status.js';
-import { type Column, PagedTable, RowLink } from '../ui/table.js';
-import { Time } from '../ui/time.js';
+import { Status, toneColor, toneOf } from '../ui/status.js';
 import { useAddress } from '../ui/use-address.js';
 import { count, dollars, words } from '../ui/words.js';
 import { CaseFilters, useCaseFilter } from './case-filter.js';
+import { CaseTable, type List } from './case-table.js';
 import classes from './cases.module.css';
-import { BANDS, CASE_TABS, CheckMarks } from './labels.js';
+import { BANDS, CASE_TABS } from './labels.js';
 import { OpenCaseButton } from './open-case.js';
-import {
-  CaseBandsDocument,
-  type CaseBandsQuery,
-  type CaseFilter,
-  type CaseRowFragment as Row,
-  CasesDocument,
-} from './operations.generated.js';
+import { CaseBandsDocument, type CaseBandsQuery, type CaseFilter } from './operations.generated.js';
 
 type Band = CaseBandsQuery['caseBands'][number];
 
 /** How many of a band are shown beside other bands. */
 const GLIMPSE = 10;
-
-const COLUMNS: readonly Column<Row>[] = [
-  { title: 'Severity', cell: ({ severity }) => <SeverityLabel of={severity} /> },
-  {
-    title: 'Case',
-    main: true,
-    cell: (row) => (
-      <RowLink to={`/cases/${row.id}`} detail={<Detail of={row} />}>
-        {row.title}
-      </RowLink>
-    ),
-  },
-  { title: 'Checks', cell: ({ checks }) => <CheckMarks of={checks} /> },
-  { title: 'Cost', end: true, cell: ({ costUsd }) => dollars(costUsd) },
-  { title: 'Opened', end: true, cell: ({ openedAt }) => <Time at={openedAt} /> },
-];
 
 export function Component(): ReactNode {
   const filter = useCaseFilter();
@@ -125,16 +101,10 @@ function BandSection({
           )}
         </>
       ) : (
-        <Cases label={words(band)} filter={own} size={size} />
+        <CaseTable label={words(band)} filter={own} size={size} />
       )}
     </Section>
   );
-}
-
-interface List {
-  readonly label: string;
-  readonly filter: CaseFilter;
-  readonly size?: number;
 }
 
 function Setbacks({ why, ...list }: List & { readonly why: string }): ReactNode {
@@ -143,35 +113,7 @@ function Setbacks({ why, ...list }: List & { readonly why: string }): ReactNode 
       <Text component="h3" size="sm" c="dimmed">
         <Status of={list.label.toUpperCase()} /> {why}
       </Text>
-      <Cases {...list} />
-    </>
-  );
-}
-
-function Cases({ label, filter, size }: List): ReactNode {
-  const pages = usePages(CasesDocument, { filter }, { on: ['CASE'], size });
-  return <PagedTable label={label} pages={pages} columns={COLUMNS} empty={null} />;
-}
-
-function Detail({ of: row }: { readonly of: Row }): ReactNode {
-  const { repository, pullRequest, source, service, environment, repeatCount, setback, hold } = row;
-  const place = [
-    `${repository?.name ?? 'No repository'}${pullRequest?.number ? ` #${pullRequest.number}` : ''}`,
-    words(source),
-    service,
-    environment,
-    repeatCount > 0 && count(repeatCount + 1, 'report'),
-  ];
-  return (
-    <>
-      {place.filter(Boolean).join(' · ')}
-      {setback ? (
-        <div>
-          {words(setback.step)} {setback.kind === 'REFUSAL' ? 'refused' : 'failed'}: {setback.message}
-        </div>
-      ) : (
-        hold && <div>Held: {words(hold.reason).toLowerCase()}</div>
-      )}
+      <CaseTable {...list} />
     </>
   );
 }

@@ -17,7 +17,7 @@ export function Due({ of: { dueAt, overdue } }: { readonly of: Pick<Finding, 'du
   if (!dueAt) return null;
   return overdue ? (
     <Text span inherit c="var(--bad)" fw={550}>
-      Overdue, <Time at={dueAt} />
+      <Time at={dueAt} />, overdue
     </Text>
   ) : (
     <Time at={dueAt} />

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { WaitingActions } from '../actions/waiting-actions.js';
 import { usePages } from '../api/use-pages.js';
+import { VerifiedCases } from '../cases/case-table.js';
 import { FilterRow } from '../ui/filters.js';
 import { Page } from '../ui/page.js';
 import { Empty } from '../ui/states.js';
@@ -96,6 +97,7 @@ export function Component(): ReactNode {
           onChange={(show) => change({ show: show === 'All' ? 'all' : null })}
         />
       </FilterRow>
+      <VerifiedCases repositoryId={repositoryId} />
       <WaitingActions repositoryId={repositoryId} />
       <PagedTable
         label="Held fixes"

@@ -48,7 +48,7 @@ export function Attempts({ run: { id, fixes, status, approval } }: { readonly ru
   );
 }
 
-function Attempt({ runId, fix }: { readonly runId: string; readonly fix: Fix }): ReactNode {
+export function Attempt({ runId, fix }: { readonly runId: string; readonly fix: Fix }): ReactNode {
   return (
     <Stack gap="sm">
       <Checks of={fix} />

@@ -194,6 +194,7 @@ export type RunDetailsFragment = {
     url: string | null;
     branch: string | null;
     batchId: string | null;
+    caseId: string | null;
     draft: boolean;
   } | null;
   fixes: Array<{
@@ -323,6 +324,7 @@ export type RunQuery = {
       url: string | null;
       branch: string | null;
       batchId: string | null;
+      caseId: string | null;
       draft: boolean;
     } | null;
     fixes: Array<{
@@ -561,6 +563,7 @@ export const RunDetailsFragmentDoc = new TypedDocumentString(
     url
     branch
     batchId
+    caseId
     draft
   }
   fixes {
@@ -792,6 +795,7 @@ fragment RunDetails on Run {
     url
     branch
     batchId
+    caseId
     draft
   }
   fixes {

@@ -26,7 +26,11 @@ export function RunDetails({ run }: { readonly run: Run }): ReactNode {
               </>
             ),
             Pushed: published && `${published.commit?.slice(0, 7)} to ${published.branch}`,
-            'Part of': fixRequest?.batchId && <To to={`/batches/${fixRequest.batchId}`}>A bulk fix</To>,
+            'Part of': fixRequest?.caseId ? (
+              <To to={`/cases/${fixRequest.caseId}`}>A case</To>
+            ) : (
+              fixRequest?.batchId && <To to={`/batches/${fixRequest.batchId}`}>A bulk fix</To>
+            ),
             'Asked by': actorName(run.requester),
             Started: <Time at={run.startedAt} />,
             Took: durationOf(run),

@@ -9,6 +9,7 @@ const SOON_DAYS = 3;
 
 export function titleOf({ goal, repository, pullRequest, verifiedSubjects }: Run): string {
   const where = `${repository.name}${pullRequest ? ` #${pullRequest}` : ''}`;
+  if (goal === 'VERIFY') return `Verification in ${where}`;
   return goal === 'FIX'
     ? fixTitle(verifiedSubjects, where)
     : `${words(goal)} ${goal === 'SCAN' ? 'of' : 'in'} ${where}`;
@@ -20,11 +21,12 @@ export function fixTitle([first, second, ...others]: readonly string[], where: s
   return `Fix ${first}${more ? ` and ${more}` : ''} in ${where}`;
 }
 
-/** A run that completed may still have left files unscanned, or have fixed nothing. */
+/** A run that completed may still have left files unscanned, have fixed nothing, or have refuted what it verified. */
 export function RunStatus({ of: run }: { readonly of: Run }): ReactNode {
   if (run.status !== 'COMPLETED') return <Status of={run.status} />;
   if (run.notScanned.length > 0)
     return <Badge tone="unexamined">{count(run.notScanned.length, 'file')} not scanned</Badge>;
+  if (run.goal === 'VERIFY') return <Badge>Ended</Badge>;
   return run.goal === 'FIX' && run.verifiedCount === 0 && run.findingCount > 0 ? (
     <Badge tone="warning">Nothing fixed</Badge>
   ) : (
@@ -34,7 +36,7 @@ export function RunStatus({ of: run }: { readonly of: Run }): ReactNode {
 
 export function resultOf({ status, goal, findingCount, fixedCount, verifiedCount, notScanned }: Run): string {
   if (status === 'AWAITING_APPROVAL') return `Would fix ${count(verifiedCount, 'finding')}`;
-  if (goal === 'UNDO' || status !== 'COMPLETED') return '';
+  if (goal === 'UNDO' || goal === 'VERIFY' || status !== 'COMPLETED') return '';
   if (goal === 'SCAN') return findingCount === 0 && notScanned.length > 0 ? '' : count(findingCount, 'finding');
   return fixedCount < verifiedCount
     ? `Verified for ${count(verifiedCount, 'finding')}`

@@ -5,12 +5,12 @@ import { useRead } from '../api/use-read.js';
 import { Capped } from '../ui/capped.js';
 import { Outside, To } from '../ui/links.js';
 import { NoSuch } from '../ui/no-such.js';
-import { Page, WithAside } from '../ui/page.js';
+import { Page, Section, WithAside } from '../ui/page.js';
 import { Loaded, Notice } from '../ui/states.js';
 import { useAddress } from '../ui/use-address.js';
 import { count, words } from '../ui/words.js';
 import { HeldFix } from './approval.js';
-import { Attempts } from './attempts.js';
+import { Attempt, Attempts } from './attempts.js';
 import { Events } from './events.js';
 import { type RunDetailsFragment as Run, RunDocument } from './operations.generated.js';
 import { Progress } from './progress.js';
@@ -19,6 +19,7 @@ import { RunDetails } from './run-details.js';
 import { RunFindings } from './run-findings.js';
 import { resultOf, RunStatus, titleOf } from './run-labels.js';
 import { MemoriesRead, Transcript } from './transcript.js';
+import { VerdictSummary } from './verdict.js';
 
 const PARENT = { label: 'Runs', to: '/runs' };
 const PANELS = {
@@ -43,6 +44,7 @@ export function Component(): ReactNode {
 function RunPage({ run }: { readonly run: Run }): ReactNode {
   const { approval } = run;
   const held = approval?.status === 'WAITING' && run.fixes.findLast(({ digest }) => digest === approval.digest);
+  const judged = run.goal === 'VERIFY' && run.fixes.at(-1);
   return (
     <Page
       title={titleOf(run)}
@@ -50,7 +52,7 @@ function RunPage({ run }: { readonly run: Run }): ReactNode {
       description={
         <Group gap="xs" mt={6} aria-live="polite">
           <RunStatus of={run} />
-          {resultOf(run)}
+          {judged ? <VerdictSummary checks={judged.checks} /> : resultOf(run)}
         </Group>
       }
       actions={<RunActions run={run} />}
@@ -59,6 +61,11 @@ function RunPage({ run }: { readonly run: Run }): ReactNode {
         <Progress run={run} />
         <Notices run={run} />
         {held && <HeldFix run={run} approval={approval} fix={held} />}
+        {judged && (
+          <Section title="Verdict">
+            <Attempt runId={run.id} fix={judged} />
+          </Section>
+        )}
         <Panels run={run} first={run.goal === 'FIX' && !held ? 'attempts' : 'findings'} />
       </WithAside>
     </Page>

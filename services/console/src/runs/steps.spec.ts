@@ -27,5 +27,6 @@ it('calls no step done because the run completed', () => {
     'did-not-run',
   ]);
   expect(statesOf('COMPLETED', ['ScanCompleted'], { goal: 'SCAN', notScanned: [{}] })).toEqual(['did-not-run']);
+  expect(statesOf('COMPLETED', ['ScanCompleted'], { goal: 'VERIFY' })).toEqual(['done', 'did-not-run']);
   expect(statesOf('FAILED', [], { goal: 'SCAN' })).toEqual(['stopped']);
 });

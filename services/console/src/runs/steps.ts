@@ -26,6 +26,7 @@ export function stepsOf({ goal, status, events, approval, fixes, notScanned }: R
       done: types.has('FixProposed') || fixes.length > 0,
     },
     goal === 'FIX' && { name: 'Verify', begun: types.has('VerdictRequested'), done: isVerified },
+    goal === 'VERIFY' && { name: 'Reach a verdict', begun: types.has('VerdictRequested'), done: fixes.length > 0 },
     approval && { name: 'Approve', begun: true, done: approval.status === 'APPROVED' },
     goal === 'FIX' && {
       name: 'Publish',

@@ -69,7 +69,7 @@ export function Section({ title, description, actions, children }: Heading): Rea
   return (
     <Stack component="section" aria-labelledby={id} gap="xs" miw={0}>
       <Group justify="space-between" gap="xs">
-        <Box flex="1 1 12rem">
+        <Box flex={description ? '1 1 18rem' : '1 1 10rem'}>
           <Title order={2} id={id}>
             {title}
           </Title>

@@ -51,6 +51,7 @@ export function Notice({
       role={tone === 'bad' ? 'alert' : undefined}
       justify="space-between"
       gap="xs"
+      fz="sm"
       px="sm"
       py={10}
       bdrs={6}
@@ -59,7 +60,7 @@ export function Notice({
     >
       <Group gap={10} wrap="nowrap" align="start" flex="1 1 16rem">
         <Icon size={16} color={color} style={{ marginTop: 2 }} aria-hidden />
-        <Box fz="sm" miw={0} flex={1}>
+        <Box miw={0} flex={1}>
           {title && (
             <Text size="sm" fw={600}>
               {title}

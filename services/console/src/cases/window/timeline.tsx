@@ -73,6 +73,9 @@ export function Timeline({ of: window }: { readonly of: Window }): ReactNode {
                   {probeSeries.map((each) => (
                     <ProbeChart key={each.probeId} of={each} window={window} />
                   ))}
+                  <Text size="xs" c="dimmed">
+                    An HTTP probe's value is its milliseconds to answer, and a query's is that of its worst series.
+                  </Text>
                 </Suspense>
               )
             }

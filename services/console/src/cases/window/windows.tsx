@@ -65,7 +65,7 @@ function Standing({ of: { state, outcome, recovered, summary } }: { readonly of:
 }
 
 function Record({ of: window }: { readonly of: Window }): ReactNode {
-  const { id, state, environment, source, digest, deployedAt, rollback, rollbackReceipt } = window;
+  const { id, environment, source, digest, rollback, rollbackReceipt } = window;
   return (
     <Stack gap="sm">
       {rollback && (
@@ -79,11 +79,6 @@ function Record({ of: window }: { readonly of: Window }): ReactNode {
             <Time at={rollback.recordedAt} />, {environment} had {rollback.digest}.
           </div>
           <Pointer to={rollback.pointer} />
-        </Notice>
-      )}
-      {state === 'WATCHING' && !deployedAt && (
-        <Notice tone="unexamined" title={`The fix is not recorded as deployed in ${environment}`}>
-          Until it is, no probe's reading counts.
         </Notice>
       )}
       <Timeline of={window} />

@@ -35,7 +35,12 @@ export function Component(): ReactNode {
         title="Probes"
         description="They read in every recovery window that they match. Their passes count once the fix is recorded as deployed."
         actions={
-          <DialogButton icon={Plus} needs="CHANGE_SETTINGS" dialog={(close) => <ProbeDialog close={close} />}>
+          <DialogButton
+            icon={Plus}
+            variant="filled"
+            needs="CHANGE_SETTINGS"
+            dialog={(close) => <ProbeDialog close={close} />}
+          >
             Add a probe
           </DialogButton>
         }
