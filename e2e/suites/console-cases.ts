@@ -119,7 +119,7 @@ export function describeConsoleCases(getWorld) {
       expect(await own.read()).toMatchObject({ merge: null, pullRequest: null });
       await page.goto(`/runs?goal=verify&repository=${own.repository.id}`);
       await page.locator('[data-row-link]').first().click();
-      await section(page, 'Verdict').getByText('Regression').waitFor();
+      await section(page, 'Verdict').getByText('Regression', { exact: true }).waitFor();
     }, 120_000);
 
     it('are opened, found, and listed with refusals apart from failures', async () => {

@@ -159,7 +159,8 @@ export function describeConsoleControls(getWorld) {
       };
       await selectFirst();
       await submit(button(page, 'Ticket'), {}, 'Create ticket');
-      await page.getByText(/^Linked .*#1\.$/).waitFor();
+      await row(page, 'Findings', '#1').waitFor();
+      expect(repository.forge.issues).toHaveLength(1);
       await selectFirst();
       await submit(button(page, 'Dismiss'), { Reason: 'Never run' }, 'Dismiss');
       await repository.hasFindings(0);

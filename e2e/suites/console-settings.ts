@@ -96,7 +96,10 @@ export function describeConsoleSettings(getWorld) {
       }
       expect(PATHS.length).toBeGreaterThan(18);
       for (const path of PATHS) {
-        await page.goto(`/${path}`);
+        // Without a load of the page, which would take as long as the check.
+        const heading = await page.locator('h1').elementHandle();
+        await page.evaluate(`history.pushState(null, '', '/${path}'); dispatchEvent(new PopStateEvent('popstate'))`);
+        await heading.waitForElementState('hidden');
         await expectAccessible(page);
         expect(await page.getByText(/could not be loaded|cannot see this|no such page/).count()).toBe(0);
       }

@@ -255,6 +255,8 @@ export type CaseFilter = {
   remediationId?: string | null | undefined;
   /** Only those in that repository. */
   repositoryId?: string | null | undefined;
+  /** Only the one that this run built or verified. */
+  runId?: string | null | undefined;
   /** Only those whose title has each of its words, in any case of letters. */
   search?: string | null | undefined;
   /** In any case of letters. */

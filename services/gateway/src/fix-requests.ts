@@ -50,7 +50,6 @@ export class FixRequest {
   remediationIds!: readonly string[];
   @Field(() => String) requester!: string;
   @Field(() => ID, { nullable: true }) batchId?: string | null;
-  @Field(() => ID, { nullable: true, description: 'The case whose build it is.' }) caseId?: string | null;
   @Field(() => FixStageEnum) stage!: string;
   @Field(() => String, { nullable: true, description: 'Why it ended, or is not being updated.' }) reason?:
     string | null;

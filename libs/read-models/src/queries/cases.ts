@@ -11,6 +11,7 @@ export interface CaseFilter extends Pick<
 > {
   readonly environment?: string | null;
   readonly service?: string | null;
+  readonly runId?: string | null;
   readonly search?: string | null;
   /** Both bound the time of opening. */
   readonly since?: Date | null;
@@ -60,7 +61,7 @@ export async function repositoryOfService({ em, scope }: Reader, service: string
 
 function conditionsOf(
   scope: Reader['scope'],
-  { environment, service, search, since, before, ...rest }: CaseFilter,
+  { environment, service, runId, search, since, before, ...rest }: CaseFilter,
 ): object[] {
   return [
     inScope(scope),
@@ -68,6 +69,7 @@ function conditionsOf(
     ...(search?.match(/\S+/g) ?? []).map((word) => ({
       [raw(`strpos(lower(state ->> 'title'), lower(?))`, [word])]: { $gt: 0 },
     })),
+    runId ? { [raw('(run_ids @> ?::jsonb)', [JSON.stringify([runId])])]: true } : {},
     since ? { openedAt: { $gte: since } } : {},
     before ? { openedAt: { $lt: before } } : {},
   ];

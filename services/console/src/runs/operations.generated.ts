@@ -194,7 +194,6 @@ export type RunDetailsFragment = {
     url: string | null;
     branch: string | null;
     batchId: string | null;
-    caseId: string | null;
     draft: boolean;
   } | null;
   fixes: Array<{
@@ -324,7 +323,6 @@ export type RunQuery = {
       url: string | null;
       branch: string | null;
       batchId: string | null;
-      caseId: string | null;
       draft: boolean;
     } | null;
     fixes: Array<{
@@ -447,6 +445,12 @@ export type DiscardApprovalMutationVariables = Exact<{
 
 export type DiscardApprovalMutation = { result: { id: string } | { code: string; message: string } };
 
+export type RunCaseQueryVariables = Exact<{
+  runId: string;
+}>;
+
+export type RunCaseQuery = { cases: { nodes: Array<{ id: string }> } };
+
 export class TypedDocumentString<TResult, TVariables>
   extends String
   implements DocumentTypeDecoration<TResult, TVariables>
@@ -563,7 +567,6 @@ export const RunDetailsFragmentDoc = new TypedDocumentString(
     url
     branch
     batchId
-    caseId
     draft
   }
   fixes {
@@ -795,7 +798,6 @@ fragment RunDetails on Run {
     url
     branch
     batchId
-    caseId
     draft
   }
   fixes {
@@ -951,3 +953,12 @@ export const DiscardApprovalDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<DiscardApprovalMutation, DiscardApprovalMutationVariables>;
+export const RunCaseDocument = new TypedDocumentString(`
+    query RunCase($runId: ID!) {
+  cases(first: 1, filter: {runId: $runId}) {
+    nodes {
+      id
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<RunCaseQuery, RunCaseQueryVariables>;

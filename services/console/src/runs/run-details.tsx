@@ -1,17 +1,20 @@
 import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { INSTALL } from '../api/install.js';
+import { useRead } from '../api/use-read.js';
 import { Outside, To } from '../ui/links.js';
 import { Facts, Section } from '../ui/page.js';
 import { Status } from '../ui/status.js';
 import { Time } from '../ui/time.js';
 import { actorName, count, dollars } from '../ui/words.js';
-import type { RunDetailsFragment as Run } from './operations.generated.js';
+import { RunCaseDocument, type RunDetailsFragment as Run } from './operations.generated.js';
 import { durationOf } from './run-labels.js';
 
 export function RunDetails({ run }: { readonly run: Run }): ReactNode {
   const { repository, fixRequest, approval, traceId, usage } = run;
   const { input, output, cacheRead, cacheWrite } = usage.tokens;
+  const caseId = useRead(RunCaseDocument, { runId: run.id }, { on: ['CASE'], enabled: run.goal !== 'SCAN' }).data?.cases
+    .nodes[0]?.id;
   const published = run.fixes.findLast(({ commit }) => commit);
   return (
     <>
@@ -26,8 +29,8 @@ export function RunDetails({ run }: { readonly run: Run }): ReactNode {
               </>
             ),
             Pushed: published && `${published.commit?.slice(0, 7)} to ${published.branch}`,
-            'Part of': fixRequest?.caseId ? (
-              <To to={`/cases/${fixRequest.caseId}`}>A case</To>
+            'Part of': caseId ? (
+              <To to={`/cases/${caseId}`}>A case</To>
             ) : (
               fixRequest?.batchId && <To to={`/batches/${fixRequest.batchId}`}>A bulk fix</To>
             ),

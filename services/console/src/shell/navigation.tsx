@@ -77,12 +77,14 @@ export function Navigation({
 }
 
 function WaitingCount(): ReactNode {
-  const waiting = useRead(WaitingApprovalsDocument, {}, { on: ['APPROVAL'] }).data?.approvals;
-  if (!waiting?.nodes.length) return null;
+  const { data } = useRead(WaitingApprovalsDocument, {}, { on: ['APPROVAL', 'CASE', 'ACTION'] });
+  const lists = data ? [data.approvals, data.cases, data.actions] : [];
+  const waiting = lists.reduce((sum, { nodes }) => sum + nodes.length, 0);
+  if (waiting === 0) return null;
   return (
     <Text span size="xs" fw={650} c="var(--waiting)" ml="auto">
-      {waiting.nodes.length}
-      {waiting.pageInfo.hasNextPage && '+'}
+      {waiting}
+      {lists.some(({ pageInfo }) => pageInfo.hasNextPage) && '+'}
     </Text>
   );
 }

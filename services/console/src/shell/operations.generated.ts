@@ -37,7 +37,11 @@ export type PaletteSearchQuery = {
 
 export type WaitingApprovalsQueryVariables = Exact<{ [key: string]: never }>;
 
-export type WaitingApprovalsQuery = { approvals: { nodes: Array<{ id: string }>; pageInfo: { hasNextPage: boolean } } };
+export type WaitingApprovalsQuery = {
+  cases: { nodes: Array<{ id: string }>; pageInfo: { hasNextPage: boolean } };
+  actions: { nodes: Array<{ id: string }>; pageInfo: { hasNextPage: boolean } };
+  approvals: { nodes: Array<{ id: string }>; pageInfo: { hasNextPage: boolean } };
+};
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -81,6 +85,22 @@ export const PaletteSearchDocument = new TypedDocumentString(`
     `) as unknown as TypedDocumentString<PaletteSearchQuery, PaletteSearchQueryVariables>;
 export const WaitingApprovalsDocument = new TypedDocumentString(`
     query WaitingApprovals {
+  cases(filter: {bands: [VERIFIED]}, first: 99) {
+    nodes {
+      id
+    }
+    pageInfo {
+      hasNextPage
+    }
+  }
+  actions(status: [PROPOSED, UNKNOWN], first: 99) {
+    nodes {
+      id
+    }
+    pageInfo {
+      hasNextPage
+    }
+  }
   approvals(kind: HOLD, first: 99) {
     nodes {
       id

@@ -34,6 +34,7 @@ const MAX_RUNS_SHOWN = 20;
 @InputType({ description: 'A case must pass all that is given.' })
 class CaseFilter {
   @Optional(ID, 'Only those in that repository.') @IsId() repositoryId?: string;
+  @Optional(ID, 'Only the one that this run built or verified.') @IsId() runId?: string;
   @Optional(ID, 'Only those for that remediation.') @IsId() remediationId?: string;
   @Optional(String, 'In any case of letters.') @IsLine() environment?: string;
   @Optional(String, 'In any case of letters.') @IsLine() service?: string;
