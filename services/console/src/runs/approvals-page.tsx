@@ -6,7 +6,7 @@ import { WaitingActions } from '../actions/waiting-actions.js';
 import { usePages } from '../api/use-pages.js';
 import { VerifiedCases } from '../cases/case-table.js';
 import { FilterRow } from '../ui/filters.js';
-import { Page } from '../ui/page.js';
+import { Page, Section } from '../ui/page.js';
 import { Empty } from '../ui/states.js';
 import { Status } from '../ui/status.js';
 import { type Column, PagedTable, RowLink } from '../ui/table.js';
@@ -85,10 +85,7 @@ export function Component(): ReactNode {
     { on: ['APPROVAL'] },
   );
   return (
-    <Page
-      title="Awaiting approval"
-      description="Verified fixes that are held. Nothing is pushed until an administrator has seen the diff and approved it."
-    >
+    <Page title="Awaiting approval">
       <FilterRow label="Held fixes">
         <SegmentedControl
           aria-label="Show"
@@ -99,16 +96,21 @@ export function Component(): ReactNode {
       </FilterRow>
       <VerifiedCases repositoryId={repositoryId} />
       <WaitingActions repositoryId={repositoryId} />
-      <PagedTable
-        label="Held fixes"
-        pages={pages}
-        columns={COLUMNS}
-        empty={
-          <Empty icon={Stamp} title={showsAll ? 'No fix has been held' : 'No fix waits for approval'}>
-            A fix comes here when whoever starts it holds it, or the organisation does.
-          </Empty>
-        }
-      />
+      <Section
+        title="Held fixes"
+        description="Nothing is pushed until an administrator has seen the diff and approved it."
+      >
+        <PagedTable
+          label="Held fixes"
+          pages={pages}
+          columns={COLUMNS}
+          empty={
+            <Empty icon={Stamp} title={showsAll ? 'No fix has been held' : 'No fix waits for approval'}>
+              A fix comes here when whoever starts it holds it, or the organisation does.
+            </Empty>
+          }
+        />
+      </Section>
     </Page>
   );
 }
