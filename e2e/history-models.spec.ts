@@ -25,6 +25,7 @@ async function record(entries) {
   const events = entries.map(([name, content, envelope], index) => ({
     sequence: checkpoint.sequence + index + 1,
     json: '{}',
+    typeName: SCHEMAS.get(name).typeName,
     aggregate: 'branch',
     aggregateId: 'one',
     atMs: START_MS,

@@ -30,6 +30,7 @@ it('reads the rows of a batch in a few queries, however many events it has', asy
         atMs: 0,
         actor: 'test',
         event,
+        typeName: event.$typeName,
         json: '{}',
       })),
     );
@@ -52,7 +53,7 @@ it('puts rebuilt tables in the place of the others only once they are level', as
   const move = (from, sequence, commit) => {
     const event = create(BranchMovedSchema, { commit });
     const stored = { sequence, aggregate: 'branch', aggregateId: 'b', atMs: 0, actor: 'test', event, json: '{}' };
-    return project(orm, {}, from, { events: [stored], sequence });
+    return project(orm, {}, from, { events: [{ ...stored, typeName: event.$typeName }], sequence });
   };
   await move(await resume(orm, 'other log'), 2, 'old');
   expect(await resumeRebuild(orm, 'other log')).toBeUndefined();

@@ -25,6 +25,8 @@ export interface StoredEvent<Event extends Message = Message> extends Envelope {
   readonly traceId: string | undefined;
   readonly traceparent?: string;
   readonly event: Event;
+  /** The event's `$typeName`. */
+  readonly typeName: string;
   /** The event as it is stored. */
   readonly json: string;
 }
@@ -86,16 +88,13 @@ export function seal(event: Message, envelope: Envelope, keyring: Keyring): Outg
 
 export function unseal(message: RawMessage, keyring: Keyring): StoredEvent {
   const claim = claimOf(message);
-  if (isGenuine(claim, keyring)) return eventIn(claim);
+  if (isGenuine(claim, keyring)) return new GenuineEvent(claim);
   const by = claim.signature ? ` by the ${claim.owner} service` : '';
   throw new NotAnEvent(`${message.subject} was not signed${by}.`);
 }
 
-export function claimOf({ subject, sequence, headers, data }: RawMessage): Claim {
+export function claimOf({ subject, sequence, headers, data }: RawMessage, header = readerOf(headers)): Claim {
   const [, , aggregate = '', aggregateId = ''] = subject.split('.');
-  // The client's own `get` searches all of the names each time.
-  const values = new Map(headers);
-  const header = (name: string): string => values.get(name)?.[0] ?? '';
   const parts = signedParts(subject, header, decoder.decode(data));
   const [owner, signature, traceparent] = [ownerOf(aggregate) ?? '', header('ce-signature'), header('traceparent')];
   return { sequence, aggregate, aggregateId, owner, signature, parts, traceparent };
@@ -107,26 +106,45 @@ export function isGenuine({ owner, parts, signature }: Claim, keyring: Keyring):
   return keyring.isSignedBy(owner, parts, signature);
 }
 
-/** Only for a claim that is known to be genuine. */
-export function eventIn({ sequence, aggregate, aggregateId, parts, traceparent }: Claim): StoredEvent {
-  const [, subject = '', type = '', time = '', version, actor = '', tokenId, runId, json = ''] = parts;
-  const schema = eventSchemas.get(type);
-  if (!schema) throw new UnknownEvent(subject);
-  return {
-    sequence,
-    aggregate,
-    aggregateId,
-    atMs: Date.parse(decodeURI(time)),
-    version: Number(version),
-    actor: decodeURI(actor),
-    tokenId: tokenId || undefined,
-    runId: runId || undefined,
-    traceId: traceparent.split('-')[1],
-    traceparent,
-    json,
+/** For a claim that is known to be genuine. Its body is decoded when it is first asked for, as most of a rebuild's never are. */
+export class GenuineEvent implements StoredEvent {
+  readonly sequence: number;
+  readonly aggregate: string;
+  readonly aggregateId: string;
+  readonly atMs: number;
+  readonly version: number;
+  readonly actor: string;
+  readonly tokenId: string | undefined;
+  readonly runId: string | undefined;
+  readonly traceId: string | undefined;
+  readonly traceparent: string;
+  readonly typeName: string;
+  readonly json: string;
+  #event: Message | undefined;
+
+  constructor({ sequence, aggregate, aggregateId, parts, traceparent }: Claim) {
+    const [, subject = '', type = '', time = '', version, actor = '', tokenId, runId, json = ''] = parts;
+    const schema = eventSchemas.get(type);
+    if (!schema) throw new UnknownEvent(subject);
+    this.sequence = sequence;
+    this.aggregate = aggregate;
+    this.aggregateId = aggregateId;
+    this.atMs = Date.parse(time);
+    this.version = Number(version);
+    this.actor = actor.includes('%') ? decodeURI(actor) : actor;
+    this.tokenId = tokenId || undefined;
+    this.runId = runId || undefined;
+    this.traceId = traceparent.split('-', 2)[1];
+    this.traceparent = traceparent;
+    this.typeName = schema.typeName;
+    this.json = json;
+  }
+
+  get event(): Message {
+    const schema = present(eventSchemas.get(this.typeName));
     // `fromJsonString` would also search it for repeated keys, which doubles the cost.
-    event: fromJson(schema, JSON.parse(json) as JsonValue, { ignoreUnknownFields: true }),
-  };
+    return (this.#event ??= fromJson(schema, JSON.parse(this.json) as JsonValue, { ignoreUnknownFields: true }));
+  }
 }
 
 /** Undefined for a message that is no event, which a reader of the log passes over. */
@@ -142,6 +160,12 @@ export function unsealIfEvent(message: RawMessage, keyring: Keyring): StoredEven
 /** Only `unseal` tells whether it is true. */
 export function claimedVersion(headers: MsgHdrs): number {
   return Number(headers.get('ce-aggregateversion'));
+}
+
+/** The client's own `get` searches all of the names each time. */
+function readerOf(headers: MsgHdrs | undefined): (name: string) => string {
+  const values = new Map(headers);
+  return (name) => values.get(name)?.[0] ?? '';
 }
 
 function signedParts(subject: string, header: (name: string) => string, payload: string): string[] {

@@ -1,6 +1,6 @@
-import { DeliverPolicy } from '@nats-io/jetstream';
+import { DeliverPolicy, type JsMsg } from '@nats-io/jetstream';
 import { type Bus, isMidBatch } from './bus.js';
-import { type Claim, claimOf, type StoredEvent } from './envelope.js';
+import type { StoredEvent } from './envelope.js';
 import { LOG_ID, STREAMS } from './layout.js';
 import { STRETCH, Stretches } from './stretches.js';
 
@@ -38,18 +38,20 @@ export async function* follow(bus: Bus, afterSequence: number, signal: AbortSign
   if (signal.aborted) stop();
   try {
     const stretches = new Stretches(bus);
-    let claims: Claim[] = [];
+    let held: JsMsg[] = [];
     let bytes = 0;
-    for await (const { subject, seq: sequence, headers, data, info } of messages) {
+    for await (const message of messages) {
+      const { seq: sequence, data, info } = message;
       if (sequence % STRETCH === 1 && info.pending >= STRETCH - 1) stretches.expect(sequence);
-      claims.push(claimOf({ subject, sequence, headers, data }));
+      held.push(message);
       bytes += data.length;
       // `pending` is as of the sending, when a reader that has fallen behind since was still level.
-      const hasMore = info.pending > 0 || messages.getProcessed() < messages.getReceived() || isMidBatch(headers);
-      const endsStretch = sequence % STRETCH === 0 && (info.pending >= STRETCH || claims.length === STRETCH);
-      if (hasMore && !endsStretch && claims.length < MAX_HELD_MESSAGES && bytes < MAX_HELD_BYTES) continue;
-      yield* inBatches({ events: await stretches.eventsIn(claims), sequence, hasMore });
-      claims = [];
+      const hasMore =
+        info.pending > 0 || messages.getProcessed() < messages.getReceived() || isMidBatch(message.headers);
+      const endsStretch = sequence % STRETCH === 0 && (info.pending >= STRETCH || held.length === STRETCH);
+      if (hasMore && !endsStretch && held.length < MAX_HELD_MESSAGES && bytes < MAX_HELD_BYTES) continue;
+      yield* inBatches({ events: await stretches.eventsIn(held), sequence, hasMore });
+      held = [];
       bytes = 0;
     }
   } finally {

@@ -1,9 +1,11 @@
 import { createHash, type Hash } from 'node:crypto';
+import type { JsMsg } from '@nats-io/jetstream';
 import { Logger } from '@nestjs/common';
 import { messageOf } from '#domain';
 import type { Bus } from './bus.js';
-import { type Claim, eventIn, isGenuine, type StoredEvent } from './envelope.js';
+import { type Claim, claimOf, GenuineEvent, isGenuine, type StoredEvent } from './envelope.js';
 import { BUCKETS, ownKey } from './layout.js';
+import { guessedHeaders } from './quick-headers.js';
 
 /** In sequences. Each stretch ends at a multiple of it. */
 export const STRETCH = 1000;
@@ -20,12 +22,14 @@ export class Stretches {
   constructor(private readonly bus: Bus) {}
 
   /** The events among messages that follow those of the call before. */
-  async eventsIn(claims: readonly Claim[]): Promise<StoredEvent[]> {
-    if (await this.wereChecked(claims)) return claims.map(eventIn);
+  async eventsIn(messages: readonly JsMsg[]): Promise<StoredEvent[]> {
+    const checked = await this.checkedBefore(messages);
+    if (checked) return checked.map((claim) => new GenuineEvent(claim));
     const events: StoredEvent[] = [];
-    for (const claim of claims) {
+    for (const { subject, seq: sequence, headers, data } of messages) {
+      const claim = claimOf({ subject, sequence, headers, data });
       if (!isGenuine(claim, this.bus.keyring)) continue;
-      events.push(eventIn(claim));
+      events.push(new GenuineEvent(claim));
       await this.take(claim);
     }
     return events;
@@ -40,12 +44,14 @@ export class Stretches {
       .catch(() => undefined);
   }
 
-  private async wereChecked(claims: readonly Claim[]): Promise<boolean> {
-    const stored = claims.length === STRETCH && (await this.stored);
-    if (!stored) return false;
-    const hash = createHash('sha256');
-    for (const claim of claims) hash.update(this.textOf(claim));
-    return this.bus.keyring.isSignedBy(this.bus.user, partsOf(hash), stored);
+  private async checkedBefore(messages: readonly JsMsg[]): Promise<Claim[] | undefined> {
+    const stored = messages.length === STRETCH && (await this.stored);
+    if (!stored) return undefined;
+    const claims = messages.map((it) =>
+      claimOf({ subject: it.subject, sequence: it.seq, headers: undefined, data: it.data }, guessedHeaders(it)),
+    );
+    const hash = createHash('sha256').update(claims.map((claim) => this.textOf(claim)).join(''));
+    return this.bus.keyring.isSignedBy(this.bus.user, partsOf(hash), stored) ? claims : undefined;
   }
 
   private async take(claim: Claim): Promise<void> {

@@ -1,11 +1,14 @@
 import type { Blobs } from '#domain';
+import { present, type RunEnded, RunEndedSchema } from '#events';
 import type { StoredEvent } from '#log';
 
 const AHEAD = 16;
 
 /** Projections read a batch's blobs one by one. Asking for a run's result has the next few fetched meanwhile. */
 export function readingAhead(blobs: Blobs, events: readonly StoredEvent[]): Blobs {
-  const hashes = events.flatMap(({ event }) => ('resultBlob' in event && event.resultBlob ? [event.resultBlob] : []));
+  const hashes = events.flatMap(
+    (it) => (it.typeName === RunEndedSchema.typeName && (it.event as RunEnded).resultBlob) || [],
+  );
   const begun = new Map<unknown, Promise<Uint8Array>>();
   let next = 0;
   return {
@@ -15,7 +18,7 @@ export function readingAhead(blobs: Blobs, events: readonly StoredEvent[]): Blob
       // Several at once, so that their requests share a packet.
       const until = at >= 0 && next - at < AHEAD ? Math.min(at + 2 * AHEAD, hashes.length) : 0;
       for (next = Math.max(next, at); next < until; next++) {
-        const content = blobs.get(hashes[next] as string);
+        const content = blobs.get(present(hashes[next]));
         // Whoever asks for it hears of its failure.
         content.catch(() => undefined);
         begun.set(hashes[next], content);

@@ -97,11 +97,16 @@ export async function project(orm: MikroORM, blobs: Blobs, from: Checkpoint, bat
   const findings = new FindingWrites();
   const spans = new SpanWrites();
   const context = { rows, findings, spans, blobs: readingAhead(blobs, batch.events) };
-  const byType = Map.groupBy(batch.events, ({ event }) => event.$typeName);
-  const idsByType = new Map([...byType].map(([type, all]) => [type, new Set(all.map((it) => it.aggregateId))]));
+  const byType = Map.groupBy(batch.events, ({ typeName }) => typeName);
+  const idsByType = new Map(
+    [...byType].map(([type, all]) => [
+      type,
+      new Set(all.flatMap(({ aggregateId, runId }) => [aggregateId, runId ?? aggregateId])),
+    ]),
+  );
   for (const stored of batch.events) {
-    rows.expect(present(idsByType.get(stored.event.$typeName)));
-    for (const projection of present(BY_TYPE.get(stored.event.$typeName))) {
+    rows.expect(present(idsByType.get(stored.typeName)));
+    for (const projection of present(BY_TYPE.get(stored.typeName))) {
       const projected = projection(stored, context);
       if (projected) await projected;
     }

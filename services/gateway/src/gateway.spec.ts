@@ -46,6 +46,8 @@ async function record(...entries) {
     runId,
     atMs: nowMs,
     actor,
+    typeName: SCHEMAS.get(name).typeName,
+    json: JSON.stringify(content),
     event: create(SCHEMAS.get(name), content),
   }));
   const { sequence } = stored.at(-1);

@@ -3,8 +3,8 @@ import { EventTable, ParkedMessageTable } from '../entities.js';
 import { on, type Projection } from '../projection.js';
 
 const everyEvent: Projection = (stored, { rows }) => {
-  const { sequence, runId, aggregate, aggregateId, atMs, actor, traceId, event, json } = stored;
-  const schema = present(eventSchemas.get(event.$typeName));
+  const { sequence, runId, aggregate, aggregateId, atMs, actor, traceId, typeName, json } = stored;
+  const schema = present(eventSchemas.get(typeName));
   rows.append(EventTable, {
     id: sequence,
     runId: runId ?? null,

@@ -38,7 +38,15 @@ beforeAll(async () => {
       ['RepositoryConfigured', { enabled: true }],
       ['FindingsOpened', { repositoryId, branch: 'main', findings, details: { blob: 'none' } }],
     ].map(([name, content]) => ({ aggregateId: repositoryId, event: create(SCHEMAS.get(name), content) }));
-  }).map((stored, at) => ({ ...stored, sequence: at + 1, aggregate: 'repository', atMs: 0, actor: 'service:backlog' }));
+  }).map((stored, at) => ({
+    ...stored,
+    typeName: stored.event.$typeName,
+    json: '{}',
+    sequence: at + 1,
+    aggregate: 'repository',
+    atMs: 0,
+    actor: 'service:backlog',
+  }));
   await project(orm, blobs, await resume(orm, 'log'), { events, sequence: events.length });
 }, 120_000);
 
