@@ -199,6 +199,11 @@ const TABLE = {
   },
 };
 
+function selectionOf(kind, name) {
+  if (name === 'receiptKey') return '';
+  return kind === 'mutation' ? '{ __typename ... on Refusal { code } }' : '{ __typename }';
+}
+
 export function describeAuthority(getWorld) {
   describe('authority', () => {
     it('has a row for every operation of the schema', async () => {
@@ -214,9 +219,8 @@ export function describeAuthority(getWorld) {
       const caller = await getWorld().as(role);
       const wrong = [];
       for (const [kind, rows] of Object.entries({ query: TABLE.query, mutation: TABLE.mutation })) {
-        const fields = kind === 'mutation' ? '... on Refusal { code }' : '';
         const calls = Object.entries(rows).map(async ([name, [roles, args]]) => {
-          const query = `${kind} { ${name}${args ? `(${String(args)})` : ''} { __typename ${fields} } }`;
+          const query = `${kind} { ${name}${args ? `(${String(args)})` : ''} ${selectionOf(kind, name)} }`;
           const { data, errors: [error] = [] } = await (await caller.post({ query })).json();
           const code = error?.extensions.code ?? data[name]?.code;
           const isFault = error ? error.extensions.code !== 'FORBIDDEN' : code === 'UNAVAILABLE';
@@ -231,10 +235,9 @@ export function describeAuthority(getWorld) {
       const socket = connect(getWorld().url, await getWorld().as(role));
       const wrong = [];
       for (const [kind, rows] of Object.entries(TABLE)) {
-        const fields = kind === 'mutation' ? '... on Refusal { code }' : '';
         for (const [name, [roles, args]] of Object.entries(rows)) {
           const { data, code } = await socket.first(
-            `${kind} { ${name}${args ? `(${String(args)})` : ''} { __typename ${fields} } }`,
+            `${kind} { ${name}${args ? `(${String(args)})` : ''} ${selectionOf(kind, name)} }`,
           );
           const isFault = ![
             undefined,

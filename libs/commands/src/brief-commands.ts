@@ -7,7 +7,12 @@ import { IsId } from './is-id.js';
 import type { Changed } from './repository-commands.js';
 import { wordEnum } from './word-enum.js';
 
-export const AllowanceEnum = wordEnum('Allowance', ALLOWANCES, 'What only a person can let a fix touch.');
+export const AllowanceEnum = wordEnum('Allowance', ALLOWANCES, 'What only a person can let a fix touch.', {
+  'ci-files': "Pipelines, CODEOWNERS and scanners' ignore files.",
+  'install-scripts': 'What runs at an install or a build.',
+  'new-dependencies': 'Packages that the project did not declare.',
+  'existing-tests': 'Tests that are there, and what sets them up.',
+});
 
 @InputType({ description: 'What the next build of a case may touch besides what its brief lists.' })
 export class WidenBriefInput {

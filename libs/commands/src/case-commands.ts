@@ -22,11 +22,18 @@ const MAX_NOTE_CHARACTERS = 2000;
 const ONE_LINE = /^[^\p{Cc}\p{Cs}]*$/u;
 
 export const CaseSourceEnum = wordEnum('CaseSource', CASE_SOURCES, 'What a case was opened from.', {
+  finding: "A remediation's open findings.",
   incident: 'A fault in production.',
   'agent-incident': 'A fault in what an AI agent did.',
 });
-export const RecordedCheckEnum = wordEnum('RecordedCheckName', RECORDED_CHECKS, 'A check that a person records.');
+export const RecordedCheckEnum = wordEnum('RecordedCheckName', RECORDED_CHECKS, 'A check that a person records.', {
+  reproduction: 'The fault was reproduced.',
+  deployment: 'The fix was deployed.',
+  'observation-window': 'The fix was watched after its deployment.',
+});
 const RecordedStatusEnum = wordEnum('RecordedStatus', RECORDED_STATUSES, 'How a check that a person made came out.', {
+  'did-not-run': 'It applies, and was not made.',
+  'not-applicable': 'It has no bearing on this case.',
   pass: 'It needs a pointer to its evidence.',
 });
 

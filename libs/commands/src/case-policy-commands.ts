@@ -8,7 +8,16 @@ import { Optional, Switch, WholeNumber } from './optional-fields.js';
 import type { Changed } from './repository-commands.js';
 import { SeverityEnum, wordEnum } from './word-enum.js';
 
-export const FixClassEnum = wordEnum('FixClass', FIX_CLASSES, "A finding's kind, with the method that fixes it.");
+export const FixClassEnum = wordEnum('FixClass', FIX_CLASSES, "A finding's kind, with the method that fixes it.", {
+  'dependency-upgrade': 'A planned upgrade of a package.',
+  'dependency-agent': 'An upgrade that a model made or adapted.',
+  'container-base-image': 'Another base image.',
+  'container-agent': "A model's change to a Dockerfile.",
+  'code-codemod': "A rule's own fix of source code.",
+  'code-agent': "A model's fix of source code.",
+  'infrastructure-codemod': "A rule's own fix of configuration.",
+  'infrastructure-agent': "A model's fix of configuration.",
+});
 export const LevelEnum = wordEnum('Level', LEVELS, 'How far a class of fix goes by itself.', {
   never: 'It stays manual: no case builds it.',
   ask: 'It waits before building.',

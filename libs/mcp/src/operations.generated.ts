@@ -67,6 +67,7 @@ export type CaseFilter = {
 export type CaseSource =
   /** A fault in what an AI agent did. */
   | 'AGENT_INCIDENT'
+  /** A remediation's open findings. */
   | 'FINDING'
   /** A fault in production. */
   | 'INCIDENT'

@@ -21,7 +21,9 @@ export type ActionParameterInput = {
 
 /** Who chose an action. */
 export type ActionSource =
+  /** The model picked it from the catalog. */
   | 'MODEL'
+  /** A member proposed it. */
   | 'PERSON'
   /** It is the rollback of an action whose recovery window failed. */
   | 'WINDOW';
@@ -42,6 +44,7 @@ export type ActionStatus =
   /** An administrator turned it down. */
   | 'REJECTED'
   | 'RUNNING'
+  /** It exited with 0, or a person settled it so. */
   | 'SUCCEEDED'
   /** Nobody knows how far it got. It is not run again, and waits for `settleAction`. */
   | 'UNKNOWN';
@@ -90,6 +93,7 @@ export type ProposeActionInput = {
 
 /** Whether a runner has a credential. */
 export type RunnerStatus =
+  /** It has one, and may poll for jobs. */
   | 'ENROLLED'
   /** Its token has yet to be used. */
   | 'INVITED'

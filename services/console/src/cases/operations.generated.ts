@@ -19,7 +19,15 @@ export type AcceptLessonInput = {
 };
 
 /** What only a person can let a fix touch. */
-export type Allowance = 'CI_FILES' | 'EXISTING_TESTS' | 'INSTALL_SCRIPTS' | 'NEW_DEPENDENCIES';
+export type Allowance =
+  /** Pipelines, CODEOWNERS and scanners' ignore files. */
+  | 'CI_FILES'
+  /** Tests that are there, and what sets them up. */
+  | 'EXISTING_TESTS'
+  /** What runs at an install or a build. */
+  | 'INSTALL_SCRIPTS'
+  /** Packages that the project did not declare. */
+  | 'NEW_DEPENDENCIES';
 
 /** Where a case is shown. Each is in exactly one. */
 export type CaseBand =
@@ -69,31 +77,50 @@ export type CaseFilter = {
 };
 
 /** Why policy keeps a case from being built. */
-export type CaseHoldReason = 'BELOW_FLOOR' | 'CAP_REACHED' | 'WATCH_ONLY';
+export type CaseHoldReason =
+  /** Its severity is below the build floor. */
+  | 'BELOW_FLOOR'
+  /** It needs a model, and the day's cap is spent. */
+  | 'CAP_REACHED'
+  /** Its repository builds no cases. */
+  | 'WATCH_ONLY';
 
 /** How far a case has come. */
 export type CasePhase =
+  /** Its fix is being made, or is held. */
   | 'BUILDING'
   | 'CLOSED'
   | 'MERGED'
   | 'OPEN'
   /** It has a pull request. */
   | 'PROPOSED'
+  /** A watched window passed. */
   | 'RESOLVED'
+  /** It has a brief. */
   | 'SCOPED'
+  /** Its brief is being written. */
   | 'SCOPING';
 
 /** What a case was opened from. */
 export type CaseSource =
   /** A fault in what an AI agent did. */
   | 'AGENT_INCIDENT'
+  /** A remediation's open findings. */
   | 'FINDING'
   /** A fault in production. */
   | 'INCIDENT'
   | 'TICKET';
 
 /** A step of a case. */
-export type CaseStep = 'BUILD' | 'MERGE' | 'SCOPE' | 'WINDOW';
+export type CaseStep =
+  /** Making the fix and its pull request. */
+  | 'BUILD'
+  /** Checking the head again, and merging it. */
+  | 'MERGE'
+  /** Writing the brief. */
+  | 'SCOPE'
+  /** Watching the recovery. */
+  | 'WINDOW';
 
 /** How a check came out. */
 export type CheckStatus =
@@ -146,17 +173,32 @@ export type EditCaseInput = {
 
 /** A finding's kind, with the method that fixes it. */
 export type FixClass =
+  /** A model's fix of source code. */
   | 'CODE_AGENT'
+  /** A rule's own fix of source code. */
   | 'CODE_CODEMOD'
+  /** A model's change to a Dockerfile. */
   | 'CONTAINER_AGENT'
+  /** Another base image. */
   | 'CONTAINER_BASE_IMAGE'
+  /** An upgrade that a model made or adapted. */
   | 'DEPENDENCY_AGENT'
+  /** A planned upgrade of a package. */
   | 'DEPENDENCY_UPGRADE'
+  /** A model's fix of configuration. */
   | 'INFRASTRUCTURE_AGENT'
+  /** A rule's own fix of configuration. */
   | 'INFRASTRUCTURE_CODEMOD';
 
 /** How a fix is made. Only the brief for `AGENT` takes a model. */
-export type FixMethod = 'AGENT' | 'BASE_IMAGE' | 'CODEMOD' | 'UPGRADE';
+export type FixMethod =
+  | 'AGENT'
+  /** Another base image. */
+  | 'BASE_IMAGE'
+  /** A rule's own fix. */
+  | 'CODEMOD'
+  /** The planner's upgrade of a package. */
+  | 'UPGRADE';
 
 /** Where a request for a pull request stands. */
 export type FixStage =
@@ -269,12 +311,20 @@ export type RecordWindowCheckInput = {
 };
 
 /** A check that a person records. */
-export type RecordedCheckName = 'DEPLOYMENT' | 'OBSERVATION_WINDOW' | 'REPRODUCTION';
+export type RecordedCheckName =
+  /** The fix was deployed. */
+  | 'DEPLOYMENT'
+  /** The fix was watched after its deployment. */
+  | 'OBSERVATION_WINDOW'
+  /** The fault was reproduced. */
+  | 'REPRODUCTION';
 
 /** How a check that a person made came out. */
 export type RecordedStatus =
+  /** It applies, and was not made. */
   | 'DID_NOT_RUN'
   | 'FAIL'
+  /** It has no bearing on this case. */
   | 'NOT_APPLICABLE'
   /** It needs a pointer to its evidence. */
   | 'PASS';

@@ -35,6 +35,7 @@ import { pageOf } from '../paging.js';
 import { CurrentSession, type Session } from '../session.js';
 
 const ActionStatusEnum = wordEnum('ActionStatus', ACTION_STATUSES, 'Where an action stands.', {
+  succeeded: 'It exited with 0, or a person settled it so.',
   proposed: 'It waits for an administrator.',
   approved: 'It waits for its runner.',
   unknown: 'Nobody knows how far it got. It is not run again, and waits for `settleAction`.',
@@ -45,6 +46,8 @@ const ActionStatusEnum = wordEnum('ActionStatus', ACTION_STATUSES, 'Where an act
 });
 
 const ActionSourceEnum = wordEnum('ActionSource', PROPOSAL_SOURCES, 'Who chose an action.', {
+  person: 'A member proposed it.',
+  model: 'The model picked it from the catalog.',
   window: 'It is the rollback of an action whose recovery window failed.',
 });
 

@@ -45,6 +45,7 @@ import { CursorArgs, pageBy, pageOf } from '../paging.js';
 import { CurrentSession, type Session } from '../session.js';
 
 const RunnerStatusEnum = wordEnum('RunnerStatus', RUNNER_STATUSES, 'Whether a runner has a credential.', {
+  enrolled: 'It has one, and may poll for jobs.',
   invited: 'Its token has yet to be used.',
 });
 
@@ -65,7 +66,7 @@ class CatalogEntry {
   @Field(() => String) name!: string;
   @Field(() => String, { nullable: true, description: 'A label, such as `kubernetes`.' }) platform?: string;
   @Field(() => String) description!: string;
-  @Field(() => [ActionParameter]) parameters!: ActionParameter[];
+  @Field(() => [ActionParameter], { description: 'One for each placeholder.' }) parameters!: ActionParameter[];
   @Field(() => String, { nullable: true, description: 'The template. Null for a role that cannot see the settings.' })
   command?: string;
   @Field(() => Int, { description: 'After which it is ended.' }) timeoutSeconds!: number;

@@ -7,11 +7,15 @@ import { CurrentSession, type Session } from '../session.js';
 import { CaseResult, changedCase } from './change.js';
 import { Case } from './types.js';
 
-const MethodEnum = wordEnum('FixMethod', FIX_METHODS, 'How a fix is made. Only the brief for `AGENT` takes a model.');
+const MethodEnum = wordEnum('FixMethod', FIX_METHODS, 'How a fix is made. Only the brief for `AGENT` takes a model.', {
+  upgrade: "The planner's upgrade of a package.",
+  'base-image': 'Another base image.',
+  codemod: "A rule's own fix.",
+});
 
 @ObjectType({ description: 'A file that the fix seems to need, and may not touch until a person allows its kind.' })
 class WithheldFile {
-  @Field(() => String) path!: string;
+  @Field(() => String, { description: "From the repository's root." }) path!: string;
   @Field(() => AllowanceEnum) needs!: string;
 }
 
@@ -28,7 +32,7 @@ class Brief {
   testFile!: string | null;
   @Field(() => String, { description: 'What can be seen once it is fixed.' }) doneWhen!: string;
   @Field(() => [String], { description: 'What the fix must leave alone.' }) notInScope!: readonly string[];
-  @Field(() => [WithheldFile]) withheld!: readonly WithheldFile[];
+  @Field(() => [WithheldFile], { description: '`widenBrief` releases them.' }) withheld!: readonly WithheldFile[];
   @Field(() => [AllowanceEnum], { description: 'What people have allowed.' }) allowances!: readonly string[];
   @Field(() => [String], { description: 'Why people rejected earlier fixes, oldest first.' })
   rejections!: readonly string[];

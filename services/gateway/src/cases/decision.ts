@@ -33,7 +33,7 @@ class RejectCaseArgs extends IdArgs {
 @ObjectType({ description: 'A merge that was asked for, and did not happen.' })
 class MissedMerge {
   @Field(() => String, { description: 'For programs, such as `BRANCH_MOVED`.' }) code!: string;
-  @Field(() => String) message!: string;
+  @Field(() => String, { description: 'For people: the cause, and what to do.' }) message!: string;
   @Field(() => String, { description: 'The commit that was to be merged.' }) head!: string;
   @Field(() => Date) at!: Date;
 }
@@ -59,7 +59,7 @@ class CaseDecision {
 
 @Resolver(() => Case)
 export class CaseDecisionResolver {
-  @ResolveField(() => CaseDecision)
+  @ResolveField(() => CaseDecision, { description: 'How its approval and its merge stand.' })
   decision(@Parent() { state }: Case): CaseDecision {
     const { offer, merging, merge, missed } = state;
     const { by, automatic = false } = merge ?? merging ?? {};

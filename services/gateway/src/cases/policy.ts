@@ -101,7 +101,7 @@ export class CasePolicyResolver {
     return this.after(session, () => session.send(SwitchAutoRemediation, { on }));
   }
 
-  @ResolveField(() => AutoRemediation)
+  @ResolveField(() => AutoRemediation, { description: 'Only an owner presses it.' })
   autoRemediation(@Parent() { autoRemediation: pressed }: Policy): AutoRemediation {
     return pressed ? { ...pressed, at: new Date(pressed.atMs) } : { on: false };
   }

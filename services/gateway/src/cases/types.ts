@@ -32,10 +32,23 @@ export const SetbackKindEnum = wordEnum('SetbackKind', SETBACK_KINDS, 'Why a ste
   failure: 'Something went wrong.',
 });
 const PhaseEnum = wordEnum('CasePhase', CASE_PHASES, 'How far a case has come.', {
+  scoping: 'Its brief is being written.',
+  scoped: 'It has a brief.',
+  building: 'Its fix is being made, or is held.',
+  resolved: 'A watched window passed.',
   proposed: 'It has a pull request.',
 });
-const HoldReasonEnum = wordEnum('CaseHoldReason', HOLD_REASONS, 'Why policy keeps a case from being built.');
-const StepEnum = wordEnum('CaseStep', SETBACK_STEPS, 'A step of a case.');
+const HoldReasonEnum = wordEnum('CaseHoldReason', HOLD_REASONS, 'Why policy keeps a case from being built.', {
+  'below-floor': 'Its severity is below the build floor.',
+  'cap-reached': "It needs a model, and the day's cap is spent.",
+  'watch-only': 'Its repository builds no cases.',
+});
+const StepEnum = wordEnum('CaseStep', SETBACK_STEPS, 'A step of a case.', {
+  scope: 'Writing the brief.',
+  build: 'Making the fix and its pull request.',
+  merge: 'Checking the head again, and merging it.',
+  window: 'Watching the recovery.',
+});
 
 @ObjectType({ description: 'Policy keeps the case from being built, whoever asks.' })
 class CaseHold {
@@ -48,7 +61,7 @@ class CaseSetback {
   @Field(() => SetbackKindEnum) kind!: string;
   @Field(() => StepEnum) step!: string;
   @Field(() => String, { description: 'For programs, such as `TICKET_REQUIRED`.' }) code!: string;
-  @Field(() => String) message!: string;
+  @Field(() => String, { description: 'For people: the cause, and what to do.' }) message!: string;
 }
 
 @ObjectType({ description: "The making of a case's pull request." })
@@ -127,12 +140,13 @@ export class Case {
 
   @Field(() => BandEnum) band!: string;
   @Field(() => PhaseEnum) phase!: string;
-  @Field(() => CaseHold, { nullable: true }) hold?: CaseHold;
-  @Field(() => CaseSetback, { nullable: true }) setback?: CaseSetback;
+  @Field(() => CaseHold, { nullable: true, description: 'Why policy keeps it from its build.' }) hold?: CaseHold;
+  @Field(() => CaseSetback, { nullable: true, description: 'What stopped its last step.' }) setback?: CaseSetback;
   @Field(() => FixClassEnum, { nullable: true, description: "Known once a finding's case has a brief." })
   fixClass?: string | null;
-  @Field(() => CaseBuild, { nullable: true }) build?: CaseBuild;
-  @Field(() => CasePullRequest, { nullable: true }) pullRequest?: CasePullRequest;
+  @Field(() => CaseBuild, { nullable: true, description: 'Null until it is built, and after a rejection.' })
+  build?: CaseBuild;
+  @Field(() => CasePullRequest, { nullable: true, description: 'That of its build.' }) pullRequest?: CasePullRequest;
   @Field(() => String, { nullable: true, description: 'That of the fix which was last checked.' })
   digest!: string | null;
   @Field(() => Boolean, { description: "Whether the pull request's present head has five passes." })
@@ -140,7 +154,7 @@ export class Case {
   @Field(() => [RecordedCheck], { description: 'The latest of each name that people have recorded.' })
   recordedChecks!: RecordedCheck[];
   @Field(() => [CaseRejection], { description: 'Oldest first.' }) rejections!: CaseRejection[];
-  @Field(() => CaseMerge, { nullable: true }) merge?: CaseMerge;
+  @Field(() => CaseMerge, { nullable: true, description: 'Null until its fix is merged.' }) merge?: CaseMerge;
   @Field(() => [ID], { description: 'Of all its builds and verifications, oldest first.' })
   runIds!: readonly string[];
   @Field(() => Float, { description: 'What its briefs and builds spent on a model, failed ones too.' })

@@ -37,13 +37,21 @@ export type ConfigureCasePolicyInput = {
 
 /** A finding's kind, with the method that fixes it. */
 export type FixClass =
+  /** A model's fix of source code. */
   | 'CODE_AGENT'
+  /** A rule's own fix of source code. */
   | 'CODE_CODEMOD'
+  /** A model's change to a Dockerfile. */
   | 'CONTAINER_AGENT'
+  /** Another base image. */
   | 'CONTAINER_BASE_IMAGE'
+  /** An upgrade that a model made or adapted. */
   | 'DEPENDENCY_AGENT'
+  /** A planned upgrade of a package. */
   | 'DEPENDENCY_UPGRADE'
+  /** A model's fix of configuration. */
   | 'INFRASTRUCTURE_AGENT'
+  /** A rule's own fix of configuration. */
   | 'INFRASTRUCTURE_CODEMOD';
 
 /** How far a class of fix goes by itself. */
