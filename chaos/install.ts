@@ -8,6 +8,7 @@ import { natsProgram } from '#servers';
 import { eventually, freePort, type GithubSimulator, type Postgres, startPostgres, type User } from '#testing';
 import { SECRET_VARIABLES } from '../cli/src/deploy/variables.js';
 import { type Disk, makeDisk } from './disk.js';
+import { print } from './print.js';
 import { Replica } from './replica.js';
 
 export const LEASE_MS = 4000;
@@ -43,7 +44,7 @@ export async function startInstall(setting: Setting, cleanUp: AsyncDisposableSta
     const { code, stderr } = await user.suture({ dir }, args, env);
     if (code !== 0) throw new Error(stderr);
   };
-  const [obstacle] = await Promise.all([prepareSandbox(TOOLS_DIR, console.log), suture(['secrets', secretsDir])]);
+  const [obstacle] = await Promise.all([prepareSandbox(TOOLS_DIR, print), suture(['secrets', secretsDir])]);
   if (obstacle) throw new Error(obstacle);
   const disk = cleanUp.use(await makeDisk(join(dir, 'disk'), setting.diskMib));
   const { nats, natsUrl } = await startCluster(dir, disk, cleanUp);
@@ -98,7 +99,7 @@ async function startCluster(
   disk: Disk,
   cleanUp: AsyncDisposableStack,
 ): Promise<{ nats: Replica[]; natsUrl: string }> {
-  const program = await natsProgram(TOOLS_DIR, console.log);
+  const program = await natsProgram(TOOLS_DIR, print);
   const address = async (): Promise<string> => `127.0.0.1:${await freePort()}`;
   const nodes = [];
   for (const name of ['nats-0', 'nats-1', 'nats-2'])

@@ -13,6 +13,7 @@ import { type Evidence, gather } from './evidence.js';
 import { fillDisk, rollOut, spoilForge, strike, type Targets } from './faults.js';
 import { EACH_ALONE, IN_TWO, startInstall, SUTURE } from './install.js';
 import { PLANTS } from './plants.js';
+import { print } from './print.js';
 import { Random } from './random.js';
 import { Replica } from './replica.js';
 import { graphql, mutate, type Scene, STORIES, type Story, until } from './stories.js';
@@ -62,7 +63,7 @@ if (count < size.mix.length)
 
 const startedAtMs = Date.now();
 const say = (text: string): void =>
-  console.log(`${String(Math.round((Date.now() - startedAtMs) / 1000)).padStart(4)} s  ${text}`);
+  print(`${String(Math.round((Date.now() - startedAtMs) / 1000)).padStart(4)} s  ${text}`);
 const listed = (counts: Iterable<[string, number]>): string =>
   [...counts].map(([name, count]) => `${name} ${count}`).join(', ');
 
@@ -76,7 +77,7 @@ try {
 } catch (error) {
   faults.push(messageOf(error));
 }
-for (const fault of faults) console.log(`FAULT  ${fault}`);
+for (const fault of faults) print(`FAULT  ${fault}`);
 say(faults.length === 0 ? 'All is well.' : `Failed, with seed ${seed}. The logs are in ${dir}.`);
 if (faults.length === 0 && !options.keep) rmSync(dir, { recursive: true });
 process.exit(faults.length === 0 ? 0 : 1);
@@ -132,7 +133,7 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
     strike(targets, seed, size.strikes, calm.signal),
     spoilForge(targets, new Random(seed, 'forge'), size.forge, calm.signal),
   ]);
-  if (!options.short) console.log(usageOf(everyone, (Date.now() - stormAtMs) / 1000));
+  if (!options.short) print(usageOf(everyone, (Date.now() - stormAtMs) / 1000));
 
   say('A rolling restart, with a hold pending and a run in flight');
   await Promise.all(everyone.map((replica) => replica.ready()));
@@ -146,7 +147,9 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
   });
   await Promise.all(meanwhile);
 
-  say(`Faults: ${listed([...struck].toSorted())}. Webhooks: ${listed(Object.entries(balancer.counts))}.`);
+  say(
+    `Faults: ${listed([...struck].toSorted(([a], [b]) => a.localeCompare(b)))}. Webhooks: ${listed(Object.entries(balancer.counts))}.`,
+  );
   balancer.disturbing = false;
   await balancer.drained();
   const bus = cleanUp.adopt(await Bus.connect('setup', install.address), (it) => it.close());
@@ -167,7 +170,7 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
   const found = await evidence();
   say(`Checked: ${listed(Object.entries(tally(found)))}.`);
   for (const [promise, breaches] of check(found)) {
-    console.log(`${breaches.length === 0 ? '    ok' : 'BROKEN'}  ${promise}`);
+    print(`${breaches.length === 0 ? '    ok' : 'BROKEN'}  ${promise}`);
     faults.push(...breaches.slice(0, SHOWN_FAULTS));
   }
   // Each replica waits out only the rate limits that it has met itself.
@@ -184,7 +187,7 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
   say('With a breach of each planted:');
   for (const [promise, sign] of signs) {
     const breach = caught.get(promise)?.find((text) => text.includes(sign));
-    if (breach) console.log(`caught  ${breach.split('\n')[0]}`);
+    if (breach) print(`caught  ${breach.split('\n')[0]}`);
     else faults.push(`The checker missed a planted breach of "${promise}".`);
   }
 }

@@ -19,7 +19,7 @@ export interface Scene {
   readonly repositories: Map<string, Repository>;
   runnerId: string;
   /** Awaited before a held fix is approved. */
-  beforeApproval(): Promise<void>;
+  readonly beforeApproval: () => Promise<void>;
 }
 
 interface Row {

@@ -43,7 +43,7 @@ beforeAll(async () => {
   stack.defer(() => run('buildah', 'rm', container));
   const root = join(dir, 'root');
   await run('cp', '-a', await run('buildah', 'mount', container), root);
-  console.log(await run('du', '-sm', join(root, 'opt/suture'), root));
+  expect(Number.parseInt(await run('du', '-sm', join(root, 'opt/suture')))).toBeLessThan(250);
   const top = ['bin', 'lib', 'lib64', 'usr', 'opt', 'var'].flatMap((name) => [
     '--ro-bind-try',
     join(root, name),

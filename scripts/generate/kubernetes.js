@@ -27,7 +27,7 @@ const NEEDS = {
 };
 const OTHERS_NEED = { cpu: 50, memory: 192, limit: 1024 };
 /** One replica does the work at a time. The second stands by. */
-const NOT_SCALED = ['projector', 'keeper'];
+const NOT_SCALED = ['projector'];
 
 const named = (apiVersion, kind, name, spec) => ({ apiVersion, kind, metadata: { name, namespace: 'suture' }, spec });
 const labelOf = (name) => ({ 'app.kubernetes.io/name': name });
