@@ -1,7 +1,7 @@
 version: v2
 clean: true
 plugins:
-  - local: node_modules/.bin/protoc-gen-es
+  - local: protoc-gen-es
     out: libs/events/src/generated
     opt:
       - target=ts

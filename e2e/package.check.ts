@@ -29,9 +29,16 @@ async function fromGit(prefix) {
   return [join(prefix, 'bin/suture'), join(prefix, 'lib/node_modules/suture')];
 }
 
+/** Here its packages lie beside it. */
+async function intoProject(prefix) {
+  await npm(prefix, 'install', '--prefix', prefix, `git+file://${resolve('.')}`);
+  return [join(prefix, 'node_modules/.bin/suture'), join(prefix, 'node_modules/suture')];
+}
+
 it.each([
   ['npm pack', fromTarball],
   ['a git URL', fromGit],
+  ['a git URL, in a project,', intoProject],
 ])(
   '%s gives an install that fixes the example, and writes nothing in its own folder',
   async (name, install) => {
@@ -39,6 +46,8 @@ it.each([
     mkdirSync(prefix);
     const [program, folder] = await install(prefix);
     rmSync(join(dir, 'share/suture/data'), { recursive: true, force: true });
+    // Its first use builds it.
+    await promisify(execFile)(program, ['--version'], { cwd: dir, env });
     // Building another NATS server would only take time.
     const suture = launch(program, ['up', '--port', '0'], {
       cwd: dir,
@@ -50,7 +59,11 @@ it.each([
     expect(repository.startsWith(join(dir, 'share/suture/data'))).toBe(true);
     expect(lockedIn(new GitRepository(repository).read(branch, 'package-lock.json'), 'lodash')).toBe('4.17.21');
     expect(await (await fetch(url)).text()).toContain('<script');
-    expect([await suture.stop(), existsSync(join(folder, '.suture'))]).toEqual([0, false]);
+    expect([await suture.stop(), ...['.suture', 'dist'].map((own) => existsSync(join(folder, own)))]).toEqual([
+      0,
+      false,
+      false,
+    ]);
   },
   1_200_000,
 );

@@ -1,7 +1,7 @@
 // Generates the event types and compiles what changed into dist/. Types are checked by `npm run check`.
 import { execFileSync } from 'node:child_process';
 import { globSync, mkdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { delimiter, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -13,7 +13,9 @@ const modifiedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs 
 const outputOf = (source) => `dist/${source.replace(/\.ts$/, '.js')}`;
 
 if (Math.max(...globSync('proto/**/*.proto').map(modifiedAt)) > modifiedAt('libs/events/src/generated')) {
-  execFileSync('node_modules/.bin/buf', ['generate'], { stdio: 'inherit' });
+  // A package's own packages may lie beside it.
+  const PATH = [resolve('node_modules/.bin'), resolve('../node_modules/.bin'), process.env.PATH].join(delimiter);
+  execFileSync('buf', ['generate'], { stdio: 'inherit', env: { ...process.env, PATH } });
 }
 
 const sources = globSync('{bench,chaos,cli,eval,libs,services}/**/*.ts', {

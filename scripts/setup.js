@@ -1,6 +1,5 @@
 // Gets Node 24 and the packages, then builds. It runs on Node 20, before any package is installed.
 // With --dev it also installs what the tests and linters need, and with --console it also builds the console.
-// A package has no sources and comes built, so there it only gets Node.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
@@ -35,16 +34,7 @@ function fetchNode() {
     mkdirSync(folder, { recursive: true });
     const manifest = { private: true, allowScripts: { node: true } };
     writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest));
-    run('npm', [
-      'install',
-      '--global=false',
-      '--prefix',
-      folder,
-      '--ignore-scripts=false',
-      '--no-audit',
-      '--no-fund',
-      NODE_FROM_NPM,
-    ]);
+    run('npm', ['install', '--prefix', folder, '--ignore-scripts=false', '--no-audit', '--no-fund', NODE_FROM_NPM]);
     return join(folder, 'node_modules/node/bin/node');
   }
 }
@@ -70,7 +60,7 @@ function ensurePackages(env) {
   if (!missing) return;
   say('installing packages (once)');
   const flags = ['--no-save', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error', '--prefer-offline'];
-  run('npm', ['install', '--global=false', ...flags, '--include=optional', dev ? '--include=dev' : '--omit=dev'], {
+  run('npm', ['install', ...flags, '--include=optional', dev ? '--include=dev' : '--omit=dev'], {
     env,
   });
 }
@@ -105,11 +95,9 @@ try {
   await takeLock();
   ensureNode();
   const env = { ...process.env, PATH: `${join(tools, 'bin')}${delimiter}${process.env.PATH}` };
-  if (existsSync(join(root, 'libs'))) {
-    ensurePackages(env);
-    run(node, [join(root, 'scripts/build.js')], { env });
-    if (process.argv.includes('--console')) run(node, [join(root, 'scripts/build-console.js')], { env });
-  }
+  ensurePackages(env);
+  run(node, [join(root, 'scripts/build.js')], { env });
+  if (process.argv.includes('--console')) run(node, [join(root, 'scripts/build-console.js')], { env });
 } catch (error) {
   say(`set-up failed: ${error.message}`);
   process.exitCode = 2;

@@ -1,11 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
-/** The clone or the package that this code is in. */
+/** The clone, or the copy of a package, that this code was built in. */
 export const INSTALL_DIR = resolve(import.meta.dirname, '../../..');
-
-export const IS_CLONE = existsSync(join(INSTALL_DIR, 'libs'));
 
 /** What Suture writes by default. `bin/suture` sets the variable for a package, whose folder is not Suture's to write. */
 export const HOME_DIR = resolve(process.env['SUTURE_HOME'] || join(INSTALL_DIR, '.suture'));

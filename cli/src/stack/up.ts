@@ -4,7 +4,6 @@ import { aborted, readConfig, stopSignal } from '#platform';
 import { printable } from '#reports';
 import { advisoryProgress } from '../../../services/scanner/src/advisory-progress.js';
 import { progressBar } from '../local/progress-bar.js';
-import { IS_CLONE } from '../places.js';
 import { Client } from '../remote/client.js';
 import { untilCaughtUp } from './catch-up.js';
 import { signInLink } from '../remote/sign-in-link.js';
@@ -32,7 +31,7 @@ export async function up(repositories: readonly string[], options: StackOptions)
       );
       const { url: link } = await signInLink(client);
       process.stdout.write(`\n${styleText(['bold', 'green'], `Suture is ready at ${connection.url}`)}\n`);
-      const suture = `${options.data ? `SUTURE_DATA=${config.SUTURE_DATA} ` : ''}${IS_CLONE ? 'bin/' : ''}suture`;
+      const suture = `${options.data ? `SUTURE_DATA=${config.SUTURE_DATA} ` : ''}${process.env['SUTURE_HOME'] ? '' : 'bin/'}suture`;
       process.stdout.write(`  Console  ${link}\n`);
       note(`           It signs you in once, within an hour. \`${suture} console\` prints another.`);
       note(`  GraphQL  ${connection.url}/graphql\n  Token    ${token}\n  Log      ${logFile}`);
