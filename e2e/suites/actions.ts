@@ -195,6 +195,20 @@ export function describeActions(getWorld, getModel) {
         ]);
       });
 
+      it('are suggested, shown, withdrawn and listed by `suture actions`', async () => {
+        model.script('The host is stuck', choice('note', { word: 'asked' }, 'host'));
+        const { id, command } = await world.cliJson('actions', 'suggest', '--case', caseId);
+        expect((await world.cli('actions', 'show', id)).stdout).toContain(command);
+        expect(await world.cliJson('actions', 'cancel', id)).toMatchObject({ status: 'cancelled' });
+        const [listed, catalog, settled] = await Promise.all([
+          world.cliJson('actions', 'list', '--runner', 'host', '--status', 'cancelled', '--limit', '1'),
+          world.cliJson('actions', 'catalog', '--runner', 'host'),
+          world.cli('actions', 'settle', id, '--as', 'failed', '--note', 'Looked.'),
+        ]);
+        expect([listed, catalog]).toMatchObject([[{ id }], [{ command: NOTE.command }]]);
+        expect(settled.stderr).toContain('Only an unknown result can be settled');
+      });
+
       it("keep a runner's secrets and a member's token each to its own door", async () => {
         const { credential } = JSON.parse(readFileSync(join(runner.dir, 'data/identity.json'), 'utf8'));
         const call = async (name, secret) => {

@@ -1,4 +1,4 @@
-import { IsOptional, Length } from 'class-validator';
+import { IsOptional, Length, MaxLength } from 'class-validator';
 import type { CommandType } from '#log';
 import { IsId } from './is-id.js';
 import type { Changed } from './repository-commands.js';
@@ -13,8 +13,9 @@ export class ApprovalAddress {
 }
 
 export class DiscardApprovalInput extends ApprovalAddress {
+  /** An empty one is none, as a form sends it. */
   @IsOptional()
-  @Length(1, 2000)
+  @MaxLength(2000)
   reason?: string | null;
 }
 

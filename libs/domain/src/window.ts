@@ -124,11 +124,18 @@ export function deployedSinceOf({ deployment }: RecoveryWindow): number | undefi
   return deployment?.holdsFix ? deployment.recordedAtMs : undefined;
 }
 
-/** A window that can still pass has to be seen out, so that a shorter one cannot take its place. */
-export function objectionToAnotherWindow(last: RecoveryWindow | undefined): Refusal | undefined {
-  return last?.state === 'watching' && !last.record.failure
-    ? refuse('ALREADY_WATCHING', 'This case has a window that is watching. Record the deployment in that.')
-    : undefined;
+/**
+ * A window that can still pass has to be seen out, so that a shorter one cannot take its place. Only an action's gives
+ * way, to that of the next action.
+ */
+export function objectionToAnotherWindow(
+  last: RecoveryWindow | undefined,
+  source: WindowSubject['source'] = 'hand',
+): Refusal | undefined {
+  if (last?.state !== 'watching' || last.record.failure) return undefined;
+  if (source === 'action' && last.subject.source === 'action') return undefined;
+  const remedy = source === 'action' ? 'That one decides it.' : 'Record the deployment in that.';
+  return refuse('ALREADY_WATCHING', `This case has a window that is watching. ${remedy}`);
 }
 
 /** A case follows its latest window, which could otherwise pass with the fix gone. */

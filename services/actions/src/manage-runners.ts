@@ -15,7 +15,7 @@ import {
   type RunnerIdInput,
   type RunnerIdsInput,
 } from '#commands';
-import { readRunners, refuse, runner, RUNNER_LIMITS, type RunnerCommand, runnerIdOf } from '#domain';
+import { objectionToAnotherRunner, readRunners, runner, type RunnerCommand, runnerIdOf } from '#domain';
 import { Log, OnCommand } from '#log';
 import { Contacts } from './contacts.js';
 
@@ -27,17 +27,13 @@ export class ManageRunners {
   ) {}
 
   @OnCommand(AddRunner)
-  async add({ name, tokenHash }: AddRunnerInput): Promise<Changed> {
-    const inUse = [...(await readRunners(this.log)).values()].filter(({ status }) => status !== 'revoked');
-    if (inUse.length >= RUNNER_LIMITS.runners) {
-      throw refuse('TOO_MANY', `An install has ${RUNNER_LIMITS.runners} runners at most. Revoke one first.`);
-    }
-    return this.decide(runnerIdOf(name), { type: 'Add', name, tokenHash });
+  add({ name, tokenHash }: AddRunnerInput): Promise<Changed> {
+    return this.invite(runnerIdOf(name), { type: 'Add', name, tokenHash });
   }
 
   @OnCommand(RenewRunner)
   renew({ id, tokenHash }: RenewRunnerInput): Promise<Changed> {
-    return this.decide(id, { type: 'Invite', tokenHash });
+    return this.invite(id, { type: 'Invite', tokenHash });
   }
 
   @OnCommand(RevokeRunner)
@@ -58,6 +54,12 @@ export class ManageRunners {
   @OnCommand(ReadContacts)
   readContacts({ ids }: RunnerIdsInput): Promise<number[]> {
     return Promise.all(ids.map((id) => this.contacts.lastMs(id)));
+  }
+
+  private async invite(id: string, command: RunnerCommand): Promise<Changed> {
+    const objection = objectionToAnotherRunner(await readRunners(this.log), id);
+    if (objection) throw objection;
+    return this.decide(id, command);
   }
 
   private async decide(id: string, command: RunnerCommand): Promise<Changed> {

@@ -36,14 +36,15 @@ export class OpenWindows {
     if (!state) throw unknownCase();
     const actionId = context.actor.kind === 'service' ? input.actionId : undefined;
     const { last, nextId } = await this.following(state.id, state.window?.windowId);
-    const objection = objectionToChanging(state) ?? (actionId ? undefined : objectionToAnotherWindow(last));
+    const source = actionId ? 'action' : 'hand';
+    const objection = objectionToChanging(state) ?? objectionToAnotherWindow(last, source);
     if (objection) throw objection;
     const digest = input.digest ?? last?.subject.digest;
     if (!digest) throw refuse('DIGEST_REQUIRED', 'Name the digest that was deployed: this case has had no window.');
     // The same fix can be seen to leave the environment again.
     const commit = digest === last?.subject.digest ? last.subject.commit : '';
     const id = actionId ? deriveId('window', state.id, actionId) : nextId;
-    return this.open(id, state, { source: actionId ? 'action' : 'hand', digest, commit, actionId }, input);
+    return this.open(id, state, { source, digest, commit, actionId }, input);
   }
 
   /** A person's window is named after the one before. So two who ask at once open one, even before the case hears. */

@@ -31,5 +31,6 @@ it('keeps the start and the end within the limit, and no part of a secret wherev
 it('knows secret variables by their names', () => {
   const env = { GH_TOKEN: 'a', PGPASSWORD: 'b', DD_API_KEY: 'c', PATH: 'd', KUBECONFIG: 'e', DSN: 'f' };
   expect(secretsIn(env, ['DSN'])).toEqual(['a', 'b', 'c', 'f']);
+  expect(secretsIn({ MYSQL_PWD: 'a', SSHPASS: 'b', PWD: 'c', OLDPWD: 'd' })).toEqual(['a', 'b']);
   expect(() => secretsIn(env, ['DNS'])).toThrow('not set');
 });

@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import { masker, MAX_OUTPUT_LENGTH } from '#domain';
 
-const SECRET_VARIABLE = /TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|(^|_)(PASS|PAT|AUTH|(API)?KEY)($|_)/i;
+const SECRET_VARIABLE = /TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|SSHPASS|._PWD$|(^|_)(PASS|PAT|AUTH|(API)?KEY)($|_)/i;
 const GAP = '\n[… part of the output is left out …]\n';
 const SHOWN_HEAD = MAX_OUTPUT_LENGTH / 4;
 const SHOWN_TAIL = MAX_OUTPUT_LENGTH - SHOWN_HEAD - GAP.length;

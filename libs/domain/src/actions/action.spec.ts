@@ -6,7 +6,7 @@ import { DAY_MS, MINUTE_MS } from '../limits.js';
 import { action, RUNNER_SILENCE_MS } from './action.js';
 import { actionDigestOf } from './job.js';
 import { proposalOf, rollbackOf } from './proposal.js';
-import { objectionToCredential, runner } from './runner.js';
+import { objectionToAnotherRunner, objectionToCredential, runner, RUNNER_LIMITS } from './runner.js';
 import { menuOf } from './suggestion.js';
 
 const HOUR_MS = 60 * MINUTE_MS;
@@ -98,6 +98,30 @@ describe('a runner', () => {
     });
   });
 
+  it('is one of 200 at most, also when it comes back from being revoked', () => {
+    const all = new Map(Array.from({ length: RUNNER_LIMITS.runners }, (_, nth) => [`${nth}`, { status: 'enrolled' }]));
+    all.set('old', { status: 'revoked' });
+    const codes = ['new', 'old', '0'].map((id) => objectionToAnotherRunner(all, id)?.code);
+    expect(codes).toEqual(['TOO_MANY', 'TOO_MANY', undefined]);
+  });
+
+  it('refuses a name that is taken, a rollback with no window, and what is past its limits', () => {
+    const host = enrolled();
+    const refusal = (name = 'restart') => {
+      const choice = { runnerId: 'r', name, values: [{ name: 'name', value: 'web' }], rationale: '' };
+      return proposalOf(choice, { caseId: 'c', source: 'person' }, host.state, () => true).code;
+    };
+    expect(host.when({ type: 'Add', name: 'Prod', tokenHash: 'other' })).toBe('NAME_TAKEN');
+    expect(host.when(defining({ rollback: 'restart' }))).toBe('INVALID_INPUT');
+    for (let nth = 1; nth < RUNNER_LIMITS.entries; nth++) host.when(defining({ name: `a${nth}` }));
+    expect([host.when(defining({ name: 'more' })), host.when(defining())]).toEqual(['TOO_MANY', []]);
+    expect([refusal(), refusal('Restart')]).toEqual([undefined, 'NOT_FOUND']);
+    for (let nth = 0; nth < RUNNER_LIMITS.openActions; nth++) host.when({ type: 'List', actionId: `${nth}` });
+    expect(refusal()).toBe('TOO_MANY');
+    host.when({ type: 'Revoke' });
+    expect(refusal()).toBe('RUNNER_REVOKED');
+  });
+
   it('shows a model no template', () => {
     const menu = menuOf([enrolled().state]);
     expect(menu).toMatchObject([{ runner: 'prod', name: 'restart', parameters: [{ name: 'name' }] }]);
@@ -144,6 +168,16 @@ describe('an action', () => {
     late.follow(HOUR_MS);
     ended.follow(0, { caseHasEnded: true });
     expect([late.state.status, ended.state.status]).toEqual(['expired', 'cancelled']);
+  });
+
+  it('expires if nobody decides within a day, and cannot be withdrawn once it runs', () => {
+    const [waiting, running] = [proposed(), approved()];
+    waiting.decision.when({ type: 'Tick' }, { nowMs: DAY_MS });
+    expect([waiting.follow(DAY_MS), waiting.state.status]).toEqual([['ActionDropped'], 'expired']);
+    running.start();
+    expect(running.when({ type: 'Cancel' })).toBe('NOT_WAITING');
+    running.host.when({ type: 'Revoke' });
+    expect([running.follow(), running.state.status]).toEqual([['ActionLost'], 'unknown']);
   });
 
   it('is unknown when its runner falls silent, until a person settles it or the runner reports', () => {

@@ -115,6 +115,14 @@ export async function readRunners(log: RunnerLog): Promise<Map<string, Runner>> 
   return new Map(await Promise.all(ids.map(async (id) => [id, present(await log.read(runner, id))] as const)));
 }
 
+/** For a runner that is added, or given a token, which brings back one that was revoked. */
+export function objectionToAnotherRunner(runners: ReadonlyMap<string, Runner>, id: string): Refusal | undefined {
+  const others = [...runners].filter(([each, { status }]) => each !== id && status !== 'revoked');
+  return others.length >= RUNNER_LIMITS.runners
+    ? refuse('TOO_MANY', `An install has ${RUNNER_LIMITS.runners} runners at most. Revoke one first.`)
+    : undefined;
+}
+
 export function catalogued(state: Runner | undefined, name: string): Catalogued | undefined {
   return state?.catalog.find(({ entry }) => entry.name === name);
 }

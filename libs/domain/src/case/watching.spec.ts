@@ -90,3 +90,18 @@ it('lets no window cut short one that can pass, and no rollback go past the late
     undefined,
   ]);
 });
+
+it("lets an action's window take the place of another action's or a failing one, and not of a fix's", () => {
+  const lasts = [
+    windowAfter([]),
+    windowAfter([], { source: 'hand' }),
+    windowAfter([], { source: 'action' }),
+    windowAfter(['fail']),
+  ];
+  expect(lasts.map((last) => objectionToAnotherWindow(last, 'action')?.code)).toEqual([
+    'ALREADY_WATCHING',
+    'ALREADY_WATCHING',
+    undefined,
+    undefined,
+  ]);
+});
