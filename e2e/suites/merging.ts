@@ -1,7 +1,12 @@
 import { DAY_MS } from '#domain';
-import { eventually } from '#testing';
-import { FIVE_PASSES, statusesOf, verifiedCase } from '../fixtures/cases.js';
+import { eventually, GitRepository, startReceiver } from '#testing';
+import { FIVE_PASSES, openCase, statusesOf, verifiedCase } from '../fixtures/cases.js';
+import { python, WEAK_YAML } from '../fixtures/code.js';
+import { backlogOf, connected } from '../fixtures/fixes.js';
 import { refusalOf } from '../fixtures/mutate.js';
+
+const APP = { 'app.py': python(WEAK_YAML), 'requirements.txt': '' };
+const RECIPE = { install: 'true', test: 'true' };
 
 export function describeMerging(getWorld) {
   describe("deciding on a case's fix", () => {
@@ -45,7 +50,10 @@ export function describeMerging(getWorld) {
         merge: null,
         pullRequest: { stage: 'OPEN' },
         setback: { kind: 'REFUSAL', code: 'BRANCH_PROTECTED' },
+        lessons: [{ status: 'DRAFT' }],
       });
+      await own.ask('reject', 'reason: "Nobody will review it"');
+      await own.until({ lessons: [{ status: 'DISCARDED' }] });
     }, 120_000);
 
     it('closes what is rejected, and gives the reason to the next brief', async () => {
@@ -84,12 +92,76 @@ export function describeMerging(getWorld) {
 
       await world.pass(DAY_MS);
       await own.until({ band: 'NEEDS_ATTENTION', windows: [{ state: 'ELAPSED', recovered: false }] });
-      const window = await world.cliJson('windows', 'open', '--case', own.id, '--hours', '1');
+      const elsewhere = ['--digest', 'sha256:elsewhere', '--hours', '1'];
+      const window = await world.cliJson('windows', 'open', '--case', own.id, ...elsewhere);
       expect(await refusalOf(world, `openWindow(input: { caseId: "${own.id}" })`)).toBe('ALREADY_WATCHING');
       await own.forge.pushTo('main', vulnerable);
       const { recurrences } = await own.until({ recurrences: [{ status: 'WAITING' }] });
       await world.cli('recurrences', 'confirm', recurrences[0].id);
       await own.until({ setback: { code: 'WINDOW_FAILING' }, windows: [{ id: window.id, outcome: 'FAILED' }, {}] });
     });
+
+    it('merges nothing on a plain git remote, which has no CI, and sees a merge by hand there', async () => {
+      const remote = GitRepository.create(APP, world.user.folder().dir);
+      const { id } = await world.connect({ address: remote.dir, recipe: RECIPE });
+      world.connectedIds.push(id);
+      const own = await openCase(world, `findingId: "${await backlogOf(world, { id }).findingIn(null)}"`);
+      await own.ask('build');
+      const built = await own.until({ band: 'UNVERIFIED', decision: { stage: 'WAITING' } });
+      await own.approve();
+      const refused = await own.until({ merge: null, setback: { code: 'CHECKS_FAILED' } });
+      expect(statusesOf(refused)).toMatch(/guard PASS, ci DID_NOT_RUN$/);
+      remote.git('merge', '--no-ff', '--no-edit', built.pullRequest.head);
+      expect(await own.ask('verify')).toBe('ALREADY_MERGED');
+      await own.until({ band: 'WATCHING', merge: { approved: false, commit: remote.head() }, windows: [{}] });
+    });
+
+    it("takes a held codemod to a window that GitHub's deployment starts, and guards it on a pull request", async () => {
+      const repository = await connected(world, APP, { recipe: RECIPE });
+      const { id: repositoryId, forge } = repository;
+      const own = await openCase(world, `findingId: "${await repository.findingIn(null)}" service: "till"`, forge);
+      expect(await own.ask('build', 'hold: true')).toBeUndefined();
+      await own.until({ band: 'WAITING_FOR_YOU', brief: { method: 'CODEMOD' }, build: { awaitsApproval: true } });
+      await forge.pushTo('main', { 'later.txt': 'a' });
+      const [held] = await eventually(async () => {
+        const waiting = await world.list(`approvals(repositoryId: "${repositoryId}")`, 'id digest');
+        expect(waiting).toHaveLength(1);
+        return waiting;
+      });
+      await world.cli('approvals', 'approve', held.id, '--digest', held.digest);
+      expect(statusesOf(await own.verified())).toBe(FIVE_PASSES);
+      await own.approve();
+      const { merge, windows } = await own.until({ merge: { approved: true }, windows: [{}] });
+
+      const result = { status: 'success', data: { resultType: 'scalar', result: [1, '0.01'] } };
+      await using prometheus = await startReceiver('/', () => ({ status: 200, body: JSON.stringify(result) }));
+      const probe = ['--kind', 'prometheus', '--url', prometheus.url, '--query', 'errors', '--at-most', '0.05'];
+      await world.cli('probes', 'add', 'Errors', ...probe, '--service', 'till');
+      await forge.announceDeployment(merge.commit, 'Production');
+      await eventually(async () =>
+        expect(await world.list(`probeReadings(windowId: "${windows[0].id}")`, 'status counts value')).toContainEqual({
+          status: 'PASS',
+          counts: true,
+          value: 0.01,
+        }),
+      );
+      expect(await world.cli('probes', 'delete', 'Errors')).toMatchObject({ code: 0 });
+
+      const level = async () =>
+        (await world.graphql('{ casePolicy { classes { fixClass level } } }')).classes.find(
+          ({ fixClass }) => fixClass === 'CODE_CODEMOD',
+        ).level;
+      await refusalOf(world, 'configureCasePolicy(input: { levels: [{ fixClass: CODE_CODEMOD, level: AUTO }] })');
+      expect(await level()).toBe('AUTO');
+      const pullRequest = forge.openPullRequest({ branch: 'again', files: { 'notes.txt': 'a' } });
+      await pullRequest.pushAsPerson(APP);
+      await own.until({ recurrences: [{ status: 'WAITING' }] });
+      await eventually(async () => {
+        expect(pullRequest.comments(world.github.botLogin)).toMatchObject([
+          { body: expect.stringContaining('app.py') },
+        ]);
+        expect(await level()).toBe('BUILD');
+      });
+    }, 120_000);
   });
 }

@@ -1,8 +1,11 @@
 import * as fc from 'fast-check';
 import { FixStage, Mode } from '#events';
 import { previewFor } from './batch-preview.js';
+import { setbackOf } from './case/build-facts.js';
+import { DEFAULT_CASE_SETTINGS } from './case/policy.js';
 import { fixQueue } from './fix-queue.js';
 import { given } from './fixtures/given.js';
+import { run as runDecider } from './run.js';
 import { DEFAULT_SETTINGS } from './settings.js';
 
 const requester = { kind: 'member', name: 'admin', role: 'administrator' };
@@ -41,6 +44,7 @@ function repositoryWith(findings, settings) {
       holds: 'automatic',
       requireTicket: world.requireTicket,
       paused: world.paused,
+      buildMinutes: DEFAULT_CASE_SETTINGS.buildMinutes,
       exploited: world.exploited,
       branches: new Map([
         [world.branch ?? 'main', { headCommit: world.head, isCurrent: true, open, spared: new Map() }],
@@ -338,5 +342,20 @@ describe('while a ticket is required', () => {
     expect(repository.when({ type: 'Remake', requestId: 'request 1', requester })).toBe('TICKET_REQUIRED');
     repository.see(0, { conflictsWith: 'head' });
     expect(repository.admitted[1].sparedFindingIds).toEqual(['later']);
+  });
+});
+
+it("gives a case's build 20 minutes, and then fails it", () => {
+  const world = repositoryWith([entry('a', 'lock')]);
+  const forCase = { caseId: 'case', briefBlob: 'brief' };
+  world.when({ type: 'Ask', requestId: 'build', branch: 'main', remediationIds: ['a'], requester, ...forCase });
+  const [request] = world.admitted;
+  const build = given(runDecider);
+  build.when({ type: 'Start', request });
+  const after = (ms) => build.when({ type: 'Expire', pause: {} }, { nowMs: request.requestedAtMs + ms });
+  expect([after(20 * 60_000 - 1), after(20 * 60_000)]).toEqual([[], ['RunEnded']]);
+  expect(setbackOf(build.state)).toMatchObject({
+    kind: 'failure',
+    message: expect.stringContaining('within 20 minutes'),
   });
 });

@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { CheckStatus, Destination, Goal, RunStatus } from '#events';
+import { fellShort } from './case/build-facts.js';
 import { declined, judged, proposed, published, requestOf, scanned } from './fixtures/answers.js';
 import { given } from './fixtures/given.js';
 import { nextStep } from './next-step.js';
@@ -24,6 +25,15 @@ it('scans, attempts, verifies and publishes, and only then can be concluded', ()
   expect(subject.answer(published())).toEqual([]);
   expect(subject.when({ type: 'Conclude', failure: null })).toEqual(['RunEnded']);
   expect(subject.state.ended.status).toBe(RunStatus.COMPLETED);
+});
+
+it('is taken for one that the cap stopped only if it has no verified fix', () => {
+  const subject = started();
+  const budget = { stoppedIds: [subject.state.request.runId] };
+  [scanned('lock'), proposed('a')].forEach(subject.answer);
+  expect([fellShort(subject.state, budget), fellShort(subject.state, { stoppedIds: [] })]).toEqual([true, false]);
+  subject.answer(judged('a'));
+  expect(fellShort(subject.state, budget)).toBe(false);
 });
 
 it('stops after the scan when that is its goal', () => {

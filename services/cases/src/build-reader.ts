@@ -7,6 +7,7 @@ import {
   type BuildFacts,
   type Case,
   dayOf,
+  fellShort,
   fixQueue,
   getJson,
   meter,
@@ -88,9 +89,9 @@ export class BuildReader {
   }
 
   private async whyStopped(ended: StartedRun): Promise<Setback | 'cap-reached'> {
-    const { runId, requestedAtMs } = ended.request;
+    const { requestedAtMs } = ended.request;
     for (const day of new Set([requestedAtMs, this.clock.nowMs()].map(dayOf))) {
-      if ((await this.log.read(budget, budgetIdOf(day))).stoppedIds.includes(runId)) return 'cap-reached';
+      if (fellShort(ended, await this.log.read(budget, budgetIdOf(day)))) return 'cap-reached';
     }
     const blob = ended.ended?.resultBlob;
     const findings = blob ? (await getJson<RunResult>(this.blobs, blob)).findings : [];

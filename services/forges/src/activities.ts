@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import {
+  armedGuards,
   type CommentTrigger,
   deriveId,
   instructionOf,
@@ -113,7 +114,9 @@ export class Activities {
   }
 
   private async recordPush({ id: repositoryId, access, settings }: ConnectedRepository, number: number): Promise<void> {
-    if (!settings.enabled || !settings.scanOnPush) return;
+    if (!settings.enabled) return;
+    // Reading a head costs calls of the forge, so it takes a scan or a guard that wants it.
+    if (!settings.scanOnPush && Object.keys(await this.log.read(armedGuards, repositoryId)).length === 0) return;
     // Under a lease, so that heads are recorded in the order in which they were read.
     await this.log.withLease(pullRequest, pullRequestIdOf(repositoryId, number), async (held) => {
       // One that the forge cannot describe gets its reply when someone asks.

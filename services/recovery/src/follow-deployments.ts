@@ -75,7 +75,8 @@ export class FollowDeployments {
     await this.log.inTurn(`deployments.${windowId}`, async () => {
       const { subject, state } = present(await this.log.read(recoveryWindow, windowId));
       const type = state === 'watching' ? 'Enlist' : 'Delist';
-      if (subject.commit) await this.log.execute(rollout, subject.repositoryId, { type, windowId });
+      // Even with no commit to look for, as guard runs and recurrences find their windows here too.
+      if (subject.repositoryId) await this.log.execute(rollout, subject.repositoryId, { type, windowId });
     });
     await this.tell(windowId);
   }

@@ -8,6 +8,7 @@ import {
   PublicationRefusedSchema,
   RunStatus,
 } from '#events';
+import type { Budget } from '../budget.js';
 import { ciCheckOf } from '../ci.js';
 import type { Metered } from '../meter.js';
 import { nextStep } from '../next-step.js';
@@ -44,6 +45,11 @@ export function verdictOf(started: StartedRun, pushedHead: string, { transcripts
     // A model that only wrote the description had no step of the run.
     byAgent: transcripts.some(({ stepId }) => started.requestedStepIds.includes(stepId)),
   });
+}
+
+/** Whether the cap is why it pushed nothing. From a verified fix the cap takes at most a retry or a description. */
+export function fellShort(started: StartedRun, { stoppedIds }: Pick<Budget, 'stoppedIds'>): boolean {
+  return stoppedIds.includes(started.request.runId) && !nextStep(started).final?.verified;
 }
 
 /** Why a build's run, which has ended, pushed nothing. */

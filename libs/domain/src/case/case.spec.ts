@@ -1,4 +1,5 @@
 import * as fc from 'fast-check';
+import { CasePullRequestSeenSchema, create, FixStage } from '#events';
 import { Refusal } from '../decider.js';
 import { SEVERITIES } from '../finding.js';
 import { bandOf } from './band.js';
@@ -80,6 +81,36 @@ it('builds by hand behind the same gate as unattended, and unattended only when 
     ]);
   });
   await fc.assert(property, SEEDED);
+});
+
+describe('a build that the cap cuts short', () => {
+  const gate = gateOf(casePolicy.initial, 0.01);
+  const building = () => after(caseFile, scoped(FINDING, 'agent'), { type: 'Build', gate });
+
+  it('is held, and goes on with the next day or a higher cap', () => {
+    const held = after(caseFile, building(), { type: 'FallShort', gate }, { type: 'Review', gate });
+    expect([bandOf(held), held.held, caseFile.decide({ type: 'Build', gate }, held, CONTEXT).code]).toEqual([
+      'held-by-policy',
+      'cap-reached',
+      'CAP_REACHED',
+    ]);
+    for (const change of [{ day: '2027-01-05' }, { limitUsd: 20 }]) {
+      const reviewed = after(caseFile, held, { type: 'Review', gate: { ...gate, cap: { ...gate.cap, ...change } } });
+      expect(reviewed).toMatchObject({ held: undefined, build: { running: true } });
+    }
+  });
+
+  it('says so too when it was to make its branch anew, which stays', () => {
+    const pullRequest = create(CasePullRequestSeenSchema, { branch: 'suture/a', stage: FixStage.OPEN });
+    const facts = { running: false, awaitsApproval: false, pullRequest, verdicts: [] };
+    const steps = ['Build', 'FallShort', 'Review'].map((type) => ({ type, gate }));
+    const stopped = after(caseFile, building(), { type: 'Follow', facts }, ...steps);
+    expect(stopped).toMatchObject({ pullRequest, build: { running: false }, setback: { code: 'CAP_REACHED' } });
+    expect(caseFile.decide({ type: 'Scope' }, stopped, CONTEXT)).toMatchObject({
+      code: 'ALREADY_BUILT',
+      message: expect.stringContaining('in the branch suture/a.'),
+    });
+  });
 });
 
 it('never has a repository looser than its organisation, nor a class at auto with the switch off', async () => {

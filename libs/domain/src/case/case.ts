@@ -20,6 +20,7 @@ import {
   type CaseSetBack,
   type CaseWindowSeen,
   create,
+  FixStage,
   type MergeAsked,
   type MergeMissed,
   type MergeOffered,
@@ -38,7 +39,7 @@ import { askForBuild, proceed, review, setBack } from './building.js';
 import { type CheckRecord, recordCheck } from './checking.js';
 import { type DecisionFacts, endOffer, followDecision, reject, verify } from './deciding.js';
 import { afterSighting, afterStop, afterVerdict, type BuildFacts, follow } from './following.js';
-import type { Gate } from './gate.js';
+import { type Gate, refusalFor } from './gate.js';
 import { afterEdit, afterRepeat, caseOpenedBy, type CaseReport, edit, join, opened } from './opening.js';
 import { objectionToStarting, type Scoped, scopeRequested, takeBrief } from './scoping.js';
 import { type Case, HOLD_REASONS, objectionToChanging, type Setback, UNBUILT, unknownCase } from './state.js';
@@ -148,6 +149,11 @@ function decideOn(state: Case, command: Change, context: DecisionContext): CaseE
     case 'SetBack':
       return [setBack(command.setback)];
     case 'FallShort': {
+      // A case with a pull request is past the gate, where no hold would last to say why it was not made anew.
+      if (state.pullRequest?.stage === FixStage.OPEN) {
+        const { code, message } = refusalFor('cap-reached');
+        return [setBack({ kind: 'refusal', step: 'build', code, message })];
+      }
       const { day, limitUsd } = command.gate.cap;
       return [create(CaseHeldSchema, { reason: 'cap-reached', shortfall: { day, limitUsd } })];
     }

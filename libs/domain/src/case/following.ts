@@ -10,7 +10,7 @@ import {
   FixStage,
 } from '#events';
 import { setBack } from './building.js';
-import { type Case, type Setback, UNBUILT } from './state.js';
+import { type Case, placeOfFix, type Setback, UNBUILT } from './state.js';
 
 /** How a build stands, by its queue, its runs and its pull request. */
 export interface BuildFacts {
@@ -62,7 +62,8 @@ export function afterStop({ build, pullRequest, checked }: Case): Partial<Case> 
     : { ...UNBUILT, scoping: undefined, checked: pullRequest ? undefined : checked };
 }
 
-function closingOf({ stage, url }: CasePullRequestSeen): Setback | undefined {
+function closingOf(seen: CasePullRequestSeen): Setback | undefined {
+  const [{ stage }, url] = [seen, placeOfFix(seen)];
   const refusal = { kind: 'refusal', step: 'build' } as const;
   if (stage === FixStage.DECLINED) {
     return { ...refusal, code: 'CLOSED_BY_PERSON', message: `A person closed ${url}. Reopen it, or close this case.` };

@@ -10,7 +10,7 @@ import type { FixMethod } from '../brief.js';
 import { type Refusal, refuse } from '../decider.js';
 import { deriveId } from '../ids.js';
 import { MINUTE_MS } from '../limits.js';
-import { type Case, remediationsOf } from './state.js';
+import { type Case, placeOfFix, remediationsOf } from './state.js';
 
 export const SCOPE_LIMIT_MINUTES = 20;
 
@@ -21,9 +21,11 @@ export function objectionToStarting({ repositoryId, build, merge, pullRequest }:
   }
   if (merge) return refuse('ALREADY_MERGED', "This case's fix has been merged.");
   if (!build) return undefined;
-  return pullRequest
-    ? refuse('ALREADY_BUILT', `This case has been built, in ${pullRequest.url}. Reject that fix to start again.`)
-    : refuse('CASE_BUSY', 'This case is being built.');
+  if (!pullRequest) return refuse('CASE_BUSY', 'This case is being built.');
+  return refuse(
+    'ALREADY_BUILT',
+    `This case has been built, in ${placeOfFix(pullRequest)}. Reject that fix to start again.`,
+  );
 }
 
 export function scopeRequested(state: Case, requester: Requester, nowMs: number): ScopeRequested {

@@ -144,6 +144,11 @@ export function objectionToChanging({ ended }: Case): Refusal | undefined {
   return ended && refuse(CASE_ENDED, `This case is ${ended.resolved ? 'resolved' : 'closed'}. Open another.`);
 }
 
+/** On a plain git remote there is only the branch. */
+export function placeOfFix({ url, branch }: CasePullRequestSeen): string {
+  return url || `the branch ${branch}`;
+}
+
 export function remediationsOf({ remediationId }: Case): string[] {
   return remediationId ? [remediationId] : [];
 }

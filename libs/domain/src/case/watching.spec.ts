@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { given } from '../fixtures/given.js';
+import { Merging } from '../fixtures/merging.js';
 import { HOUR_MS } from '../limits.js';
 import { objectionToAnotherWindow, objectionToRollingBack, recoveryWindow } from '../window.js';
 import { bandOf } from './band.js';
@@ -67,6 +68,14 @@ it('follows the latest window alone, and leaves a case that a person closed', ()
   expect([file.see(windowAfter(['pass', 'close'])), bandOf(file.state)]).toEqual([[], 'watching']);
   file.when({ type: 'Close', reason: 'Retired.' });
   expect(file.see(windowAfter(['rollBack'], { openedAtMs: 5 }), 'later')).toEqual([]);
+});
+
+it('takes back the offer of a fix when a window on a deployment made elsewhere resolves the case', async () => {
+  const world = new Merging();
+  world.build();
+  await world.follow();
+  world.decide(caseFile, 'a', { type: 'Watch', windowId: 'w', window: windowAfter(['pass', 'close']) });
+  expect(world.names.slice(-4)).toEqual(['MergeOffered', 'CaseWindowSeen', 'OfferEnded', 'CaseEnded']);
 });
 
 it('is resolved exactly while its window has elapsed with a pass, no failure and no rollback', async () => {

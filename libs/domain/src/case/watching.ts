@@ -1,14 +1,9 @@
-import {
-  type CaseEnded,
-  CaseEndedSchema,
-  type CaseSetBack,
-  type CaseWindowSeen,
-  CaseWindowSeenSchema,
-  create,
-} from '#events';
+import { CaseEndedSchema, type CaseWindowSeen, CaseWindowSeenSchema, create } from '#events';
 import { outcomeOfWindow } from '../window-outcome.js';
 import type { RecoveryWindow } from '../window.js';
 import { setBack } from './building.js';
+import type { CaseEvent } from './case.js';
+import { endOffer } from './deciding.js';
 import type { Case } from './state.js';
 
 export interface SeenWindow {
@@ -17,11 +12,7 @@ export interface SeenWindow {
 }
 
 /** A case follows its latest window. Only one that elapsed and passed resolves it, and a rollback undoes that. */
-export function watch(
-  state: Case,
-  { windowId, window }: SeenWindow,
-  nowMs: number,
-): (CaseWindowSeen | CaseSetBack | CaseEnded)[] {
+export function watch(state: Case, { windowId, window }: SeenWindow, nowMs: number): CaseEvent[] {
   const { opensAtMs } = window.subject;
   const { standing, summary } = standingOf(window);
   const known = state.window;
@@ -32,7 +23,9 @@ export function watch(
   // An action eases an incident. It mends no finding, and ending the case would withdraw a fix that is under way.
   const needsFix = state.source === 'finding' || (state.build !== undefined && !state.merge);
   if (standing === 'passed' && window.subject.source === 'action' && needsFix) return [seen];
-  if (standing === 'passed') return [seen, create(CaseEndedSchema, { resolved: true, reason: summary, atMs: nowMs })];
+  // A window that was opened by hand can pass while a fix still waits for its approval.
+  if (standing === 'passed')
+    return [seen, ...endOffer(state), create(CaseEndedSchema, { resolved: true, reason: summary, atMs: nowMs })];
   const code = standing === 'rolled-back' ? 'ROLLED_BACK' : `WINDOW_${standing.toUpperCase()}`;
   return [seen, setBack({ kind: 'failure', step: 'window', code, message: summary })];
 }

@@ -58,7 +58,7 @@ describe('approving', () => {
 
   const configure = (change) => world.decide(repository, 'app', { type: 'Configure', change });
   const narrow = (change) =>
-    world.decide(casePolicy, CASE_POLICY_ID, { type: 'Narrow', repositoryId: 'app', ...change });
+    world.decide(casePolicy, CASE_POLICY_ID, { type: 'Narrow', change: { repositoryId: 'app', ...change } });
   it.each([
     ['BRANCH_MOVED', () => world.push()],
     ['PULL_REQUEST_CLOSED', () => (world.pulls.a.state = 'closed')],
