@@ -50,6 +50,7 @@ export async function until<T>(what: string, look: () => Promise<T>): Promise<Fo
     try {
       const found = await look();
       if (found) return found as Found<T>;
+      trouble = '';
     } catch (error) {
       if (error instanceof Failed) throw error;
       trouble = ` (${messageOf(error).slice(0, 300)})`;
@@ -202,10 +203,11 @@ async function action(scene: Scene, number: number): Promise<void> {
     `grantApproval(id: "${id}", digest: "${digest}")`,
     async () => (await statusOf('approval')).status === 'APPROVED',
   );
-  // A runner that was killed with the action in hand cannot know whether it ran, and never runs it again.
-  await until(`action ${id}`, async () =>
-    ['SUCCEEDED', 'UNKNOWN'].includes(present(unlessFailed(await statusOf('action'))).status),
-  );
+  await until(`action ${id}`, async () => {
+    const { status, reason } = present(unlessFailed(await statusOf('action')));
+    // A runner that was killed with the action in hand never takes it again, and says so in one of two ways.
+    return ['SUCCEEDED', 'UNKNOWN'].includes(status) || (status === 'REFUSED' && reason?.includes('runs none twice'));
+  });
 }
 
 /** What people do with Suture. Each fails unless it gets what it asked for. */

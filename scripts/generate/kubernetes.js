@@ -17,15 +17,16 @@ const WAYS = {
 
 /** Millicores and MiB. docs/deploying.md has the measurements. */
 const NEEDS = {
-  forges: { cpu: 200, memory: 320, limit: 2048 },
-  scanner: { cpu: 100, memory: 320, limit: 4096 },
-  fixer: { cpu: 100, memory: 320, limit: 4096 },
-  verifier: { cpu: 100, memory: 320, limit: 4096 },
-  projector: { cpu: 100, memory: 256, limit: 1024 },
-  gateway: { cpu: 100, memory: 320, limit: 1024 },
+  forges: { cpu: 100, memory: 384, limit: 2048 },
+  scanner: { cpu: 50, memory: 320, limit: 4096 },
+  fixer: { cpu: 50, memory: 320, limit: 4096 },
+  verifier: { cpu: 50, memory: 320, limit: 4096 },
+  backlog: { cpu: 50, memory: 384, limit: 2048 },
+  projector: { cpu: 50, memory: 384, limit: 1024 },
+  gateway: { cpu: 50, memory: 448, limit: 1024 },
   suture: { cpu: 500, memory: 768, limit: 4096 },
 };
-const OTHERS_NEED = { cpu: 50, memory: 192, limit: 1024 };
+const OTHERS_NEED = { cpu: 50, memory: 320, limit: 1024 };
 /** One replica does the work at a time. The second stands by. */
 const NOT_SCALED = ['projector'];
 

@@ -86,7 +86,7 @@ spec:
           resources:
             requests:
               cpu: 50m
-              memory: 192Mi
+              memory: 320Mi
             limits:
               memory: 1024Mi
           securityContext:
@@ -250,8 +250,8 @@ spec:
             failureThreshold: 6
           resources:
             requests:
-              cpu: 200m
-              memory: 320Mi
+              cpu: 100m
+              memory: 384Mi
             limits:
               memory: 2048Mi
           securityContext:
@@ -356,7 +356,7 @@ spec:
           resources:
             requests:
               cpu: 50m
-              memory: 192Mi
+              memory: 320Mi
             limits:
               memory: 1024Mi
           securityContext:
@@ -461,7 +461,7 @@ spec:
           resources:
             requests:
               cpu: 50m
-              memory: 192Mi
+              memory: 320Mi
             limits:
               memory: 1024Mi
           securityContext:
@@ -577,7 +577,7 @@ spec:
             failureThreshold: 6
           resources:
             requests:
-              cpu: 100m
+              cpu: 50m
               memory: 320Mi
             limits:
               memory: 4096Mi
@@ -706,7 +706,7 @@ spec:
             failureThreshold: 6
           resources:
             requests:
-              cpu: 100m
+              cpu: 50m
               memory: 320Mi
             limits:
               memory: 4096Mi
@@ -829,7 +829,7 @@ spec:
             failureThreshold: 6
           resources:
             requests:
-              cpu: 100m
+              cpu: 50m
               memory: 320Mi
             limits:
               memory: 4096Mi
@@ -941,7 +941,7 @@ spec:
           resources:
             requests:
               cpu: 50m
-              memory: 192Mi
+              memory: 320Mi
             limits:
               memory: 1024Mi
           securityContext:
@@ -1053,9 +1053,9 @@ spec:
           resources:
             requests:
               cpu: 50m
-              memory: 192Mi
+              memory: 384Mi
             limits:
-              memory: 1024Mi
+              memory: 2048Mi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -1165,7 +1165,7 @@ spec:
           resources:
             requests:
               cpu: 50m
-              memory: 192Mi
+              memory: 320Mi
             limits:
               memory: 1024Mi
           securityContext:
@@ -1270,7 +1270,7 @@ spec:
           resources:
             requests:
               cpu: 50m
-              memory: 192Mi
+              memory: 320Mi
             limits:
               memory: 1024Mi
           securityContext:
@@ -1376,7 +1376,7 @@ spec:
           resources:
             requests:
               cpu: 50m
-              memory: 192Mi
+              memory: 320Mi
             limits:
               memory: 1024Mi
           securityContext:
@@ -1481,7 +1481,7 @@ spec:
           resources:
             requests:
               cpu: 50m
-              memory: 192Mi
+              memory: 320Mi
             limits:
               memory: 1024Mi
           securityContext:
@@ -1586,7 +1586,7 @@ spec:
           resources:
             requests:
               cpu: 50m
-              memory: 192Mi
+              memory: 320Mi
             limits:
               memory: 1024Mi
           securityContext:
@@ -1692,7 +1692,7 @@ spec:
           resources:
             requests:
               cpu: 50m
-              memory: 192Mi
+              memory: 320Mi
             limits:
               memory: 1024Mi
           securityContext:
@@ -1803,8 +1803,8 @@ spec:
             failureThreshold: 6
           resources:
             requests:
-              cpu: 100m
-              memory: 256Mi
+              cpu: 50m
+              memory: 384Mi
             limits:
               memory: 1024Mi
           securityContext:
@@ -1945,8 +1945,8 @@ spec:
                 seconds: 5
           resources:
             requests:
-              cpu: 100m
-              memory: 320Mi
+              cpu: 50m
+              memory: 448Mi
             limits:
               memory: 1024Mi
           securityContext:
