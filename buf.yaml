@@ -5,3 +5,6 @@ lint:
   use:
     - STANDARD
     - COMMENT_MESSAGE
+breaking:
+  use:
+    - FILE
