@@ -2,6 +2,7 @@ import * as fc from 'fast-check';
 import { CasePullRequestSeenSchema, create, FixStage } from '#events';
 import { Refusal } from '../decider.js';
 import { SEVERITIES } from '../finding.js';
+import { objectionToAutoMerge } from './auto-merge.js';
 import { bandOf } from './band.js';
 import { caseFile } from './case.js';
 import { caseDesk } from './desk.js';
@@ -139,6 +140,15 @@ it('never has a repository looser than its organisation, nor a class at auto wit
     expect(levelOf(again, 'code-agent')).toBe('build');
   });
   await fc.assert(property, SEEDED);
+});
+
+it('merges nothing alone in a case whose fix a person has rejected', () => {
+  const raise = { type: 'Configure', change: { levels: [{ fixClass: 'code-codemod', level: 'auto' }] } };
+  const [policy, state] = [policyAfter(raise, { type: 'Switch', on: true }), scoped(FINDING, 'codemod')];
+  const codes = [[], [{ reason: 'No' }]].map(
+    (rejections) => objectionToAutoMerge({ ...state, rejections }, policy)?.code,
+  );
+  expect(codes).toEqual([undefined, 'NOT_AUTO']);
 });
 
 it('drops a class once for each recurrence', () => {
