@@ -64,10 +64,12 @@ export async function benchDiff(): Promise<string> {
   const url = await startSuture(env, cleanUp);
   const suture = async <Row>(...args: string[]): Promise<Row> =>
     JSON.parse((await user.suture(project, [...args, '--format', 'json'], env)).stdout) as Row;
-  await suture('repo', 'add', project.dir);
+  // The install has the example too.
+  const { id } = await suture<{ id: string }>('repo', 'add', project.dir);
   let finding: { id: string } | undefined;
-  while (!finding) [finding] = await suture<{ id: string }[]>('findings', 'list');
-  const held = await suture<{ id: string }>('findings', 'fix', finding.id, '--hold');
+  while (!finding) [finding] = await suture<{ id: string }[]>('findings', 'list', '--repo', id);
+  const held = await suture<{ id: string; status: string }>('findings', 'fix', finding.id, '--hold');
+  if (held.status !== 'awaiting-approval') throw new Error(`The fix was not held: its run is ${held.status}.`);
 
   const page = await signedIn({ url, token: TOKEN }, cleanUp);
   const [loads, frames]: [number[], number[]] = [[], []];

@@ -43,7 +43,7 @@ function TicketDialog({ ids, onDone, close }: Chosen & { readonly close: () => v
     inline: true,
     onDone({ pending, ticket }: { pending: boolean; ticket?: { key: string } | null }): void {
       const message = pending
-        ? 'The tracker is slow. The ticket is linked once it is made.'
+        ? 'The ticket is linked once the tracker has made it.'
         : ticket
           ? `Linked ${ticket.key}.`
           : 'Unlinked.';
