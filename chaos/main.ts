@@ -92,6 +92,7 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
     url: balancer.url,
     user,
     github,
+    projects: { clean: await user.files([]), vulnerable: await user.files(['merge']) },
     repositories: new Map(),
     runnerId: '',
     beforeApproval: () => Promise.resolve(),

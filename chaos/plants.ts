@@ -78,19 +78,8 @@ export const PLANTS: Record<Promised, (ground: Ground) => string | Promise<strin
 
   async 'every run ends'({ scene }) {
     scene.user.mirror.intercept = () => new Promise(() => {});
-    // Not `user.files`, which asks the registry.
-    const { id, forge } = present(
-      scene.repositories
-        .entries()
-        .map(([id, forge]) => ({ id, forge }))
-        .find(({ forge }) => isCommented(forge)),
-    );
-    const { git } = forge;
-    const vulnerable = `${forge.pullRequest(1).head()}^`;
-    const files = Object.fromEntries(
-      ['package.json', 'package-lock.json'].map((file) => [file, git.read(vulnerable, file)]),
-    );
-    await forge.openPullRequest({ branch: 'stuck', files }).comment('writer', '@suture');
+    const [id, forge] = present(scene.repositories.entries().find(([, each]) => isCommented(each)));
+    await forge.openPullRequest({ branch: 'stuck', files: scene.projects.vulnerable }).comment('writer', '@suture');
     const running = `{ runs(repositoryId: "${id}", statuses: [RUNNING]) { nodes { id } } }`;
     await until(
       'a run that is stuck',

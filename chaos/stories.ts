@@ -11,10 +11,13 @@ const OWNERS = 20;
 
 export type Repository = ReturnType<GithubSimulator['createRepository']>;
 
+type Files = Awaited<ReturnType<User['files']>>;
+
 export interface Scene {
   readonly url: string;
   readonly user: User;
   readonly github: GithubSimulator;
+  readonly projects: Readonly<Record<'clean' | 'vulnerable', Files>>;
   /** Every one so far, by Suture's id. */
   readonly repositories: Map<string, Repository>;
   runnerId: string;
@@ -84,8 +87,7 @@ async function list<T = Row>(scene: Scene, call: string, fields: string): Promis
   return (await graphql<{ nodes: T[] }>(scene, `{ ${call} { nodes { ${fields} } } }`)).nodes;
 }
 
-async function connect(scene: Scene, number: number, packages: string[]): Promise<{ id: string; forge: Repository }> {
-  const files = await scene.user.files(packages);
+async function connect(scene: Scene, number: number, files: Files): Promise<{ id: string; forge: Repository }> {
   const forge = scene.github.createRepository(`owner${number % OWNERS}/app${number}`, files, {
     collaborators: { writer: 'write' },
   });
@@ -112,10 +114,10 @@ function unlessFailed<T extends Row>(row: T | undefined): T | undefined {
 
 /** Opens a pull request with a vulnerable package, and asks Suture to fix it. */
 async function askOnPullRequest(scene: Scene, number: number): Promise<{ id: string; forge: Repository }> {
-  const repository = await connect(scene, number, []);
+  const repository = await connect(scene, number, scene.projects.clean);
   const pullRequest = repository.forge.openPullRequest({
     branch: 'add-merge',
-    files: await scene.user.files(['merge']),
+    files: scene.projects.vulnerable,
   });
   await pullRequest.comment('writer', '@suture');
   return repository;
@@ -138,7 +140,7 @@ async function comment(scene: Scene, number: number): Promise<void> {
 }
 
 async function hold(scene: Scene, number: number): Promise<void> {
-  const { id, forge } = await connect(scene, number, ['merge']);
+  const { id, forge } = await connect(scene, number, scene.projects.vulnerable);
   const finding = await findingIn(scene, id);
   const run = async (): Promise<(Row & { approval?: Row }) | undefined> => {
     const fields = 'id status reason fixRequest { id } approval { id digest status }';
@@ -157,7 +159,7 @@ async function hold(scene: Scene, number: number): Promise<void> {
 }
 
 async function merge(scene: Scene, number: number): Promise<void> {
-  const { id: repositoryId, forge } = await connect(scene, number, ['merge']);
+  const { id: repositoryId, forge } = await connect(scene, number, scene.projects.vulnerable);
   const call = `openCase(input: { findingId: "${(await findingIn(scene, repositoryId)).id}" })`;
   const { id } = await until(`the case of ${forge.fullName}`, () => mutate(scene, call, '... on Case { id }'));
   interface Case {
