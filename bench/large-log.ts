@@ -3,10 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fromJson, type JsonValue } from '@bufbuild/protobuf';
 import { deriveId, ownerOf, type Service } from '#domain';
 import { eventSchemas, present } from '#events';
-import { BlobStore, type Bus, follow, lastSequence, type StoredEvent } from '#log';
-import { seal } from '../libs/log/src/envelope.js';
-import { guard } from '../libs/log/src/history.js';
-import { eventSubject, STREAMS } from '../libs/log/src/layout.js';
+import { BlobStore, type Bus, eventSubject, follow, guard, lastSequence, seal, type StoredEvent, STREAMS } from '#log';
 import type { Install } from './install.js';
 import { type Nats, startNatsOf } from './servers.js';
 

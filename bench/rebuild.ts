@@ -1,9 +1,8 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lastSequence } from '#log';
+import { BUCKETS, lastSequence } from '#log';
 import { openDatabase } from '#read-models';
-import { BUCKETS } from '../libs/log/src/layout.js';
 import { emptyDatabase } from './database.js';
 import { Install } from './install.js';
 import { LargeLog } from './large-log.js';
