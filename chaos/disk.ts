@@ -17,7 +17,7 @@ export async function makeDisk(dir: string, sizeMib: number): Promise<Disk> {
   const holder = spawn('unshare', [...(isRoot ? [] : ['--map-root-user']), '--mount', 'sh', '-c', script, dir], {
     stdio: ['pipe', 'pipe', 'inherit'],
   });
-  const [said] = await Promise.race<unknown[]>([once(holder.stdout, 'data'), once(holder, 'exit')]);
+  const [said] = await Promise.race<Promise<unknown[]>>([once(holder.stdout, 'data'), once(holder, 'exit')]);
   if (!Buffer.isBuffer(said))
     throw new Error('Cannot make a small disk. This needs Linux, and root or user namespaces.');
   const filler = `/proc/${holder.pid}/root${dir}/filler`;

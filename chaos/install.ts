@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Service, SERVICES } from '#domain';
-import type { BusAddress } from '#log';
+import { Bus, type BusAddress } from '#log';
 import { TOOLS_DIR } from '#platform';
 import { prepareSandbox } from '#sandbox';
 import { natsProgram } from '#servers';
@@ -63,12 +63,17 @@ export async function startInstall(setting: Setting, cleanUp: AsyncDisposableSta
     ...user.env,
     SUTURE_NATS_URL: natsUrl,
     SUTURE_NATS_CA: caFile,
-    SUTURE_NATS_REPLICAS: '3',
     SUTURE_LEASE_MS: String(LEASE_MS),
     // A poll would find what a lost delivery told of, and so hide the loss.
     SUTURE_POLL_SECONDS: '0',
   };
-  await eventually(() => suture(['migrate'], { ...shared, ...secrets, SUTURE_CREDENTIALS: credentialsDir }));
+  const address = { natsUrl, credentialsDir, caFile };
+  // An install that grows to three copies, and is then set up by someone who does not say how many.
+  for (const copies of [{}, { SUTURE_NATS_REPLICAS: '3' }, {}]) {
+    const env = { ...shared, ...secrets, ...copies, SUTURE_CREDENTIALS: credentialsDir };
+    await eventually(() => suture(['migrate'], env));
+  }
+  await requireThreeCopies(address);
 
   const processes = [];
   for (const [group, services] of Object.entries(groups)) {
@@ -91,7 +96,14 @@ export async function startInstall(setting: Setting, cleanUp: AsyncDisposableSta
     }
   }
   await Promise.all(processes.map((replica) => replica.ready()));
-  return { nats, processes, postgres, databaseUrl, disk, address: { natsUrl, credentialsDir, caFile } };
+  return { nats, processes, postgres, databaseUrl, disk, address };
+}
+
+async function requireThreeCopies(address: BusAddress): Promise<void> {
+  const bus = await Bus.connect('setup', address);
+  const streams = await Array.fromAsync(bus.manager.streams.list()).finally(() => bus.close());
+  const short = streams.find(({ config }) => config.num_replicas !== 3);
+  if (short) throw new Error(`${short.config.name} has ${short.config.num_replicas} copies.`);
 }
 
 async function startCluster(

@@ -20,7 +20,7 @@ services:
 
   nats:
     <<: *confined
-    image: nats:2.12.3-alpine
+    image: nats:2.15.3-alpine
     restart: unless-stopped
     depends_on: { secrets: { condition: service_completed_successfully } }
     working_dir: /suture

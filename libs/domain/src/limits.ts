@@ -8,3 +8,6 @@ export const ATTEMPT_LIMIT_MINUTES = 50;
 export const RUN_LIMIT_MINUTES = 90;
 /** On one pull request. */
 export const MAX_FIX_RUNS_AN_HOUR = 6;
+
+/** Earlier servers can refuse a batch that guards several subjects (nats-server issue 8376). */
+export const OLDEST_NATS = '2.15.0';

@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { JetStreamApiCodes, JetStreamApiError, StorageType, type StreamConfig } from '@nats-io/jetstream';
 import { Kvm } from '@nats-io/kv';
 import { nanos } from '@nats-io/transport-node';
-import { DAY_MS } from '#domain';
+import semver from 'semver';
+import { DAY_MS, OLDEST_NATS } from '#domain';
 import { Bus, type BusAddress } from './bus.js';
 import { BUCKETS, LOG_ID, PREFIXES, RESTORING, STREAMS } from './layout.js';
 import { consumerOf, readSubscribers, type Subscriber } from './subscribers.js';
@@ -13,7 +14,8 @@ const SNAPSHOT_RETENTION_MS = 30 * DAY_MS;
 
 export interface Layout {
   readonly leaseMs: number;
-  readonly replicas: number;
+  /** Left out, it stays as the log has it, or is one. */
+  readonly replicas?: number;
 }
 
 /** Creates the streams and buckets, or brings their settings up to date. Nothing stored is touched. */
@@ -30,10 +32,11 @@ export async function provision(address: BusAddress, layout: Layout): Promise<vo
 
 export async function provisionStreams(
   bus: Bus,
-  { replicas, leaseMs }: Layout,
+  { replicas: asked, leaseMs }: Layout,
   restoring?: { readonly firstDelivery: number },
 ): Promise<void> {
-  requireAtomicBatches(bus);
+  requireUsableServer(bus);
+  const replicas = asked ?? (await replicasOfLog(bus));
   const durable = { storage: StorageType.File, num_replicas: replicas, allow_atomic: true };
   await ensureStream(
     bus,
@@ -59,15 +62,24 @@ export async function provisionStreams(
   await buckets.create(BUCKETS.cursors, { replicas });
   await buckets.create(BUCKETS.timers, { replicas, markerTTL: 60_000 });
   await buckets.create(BUCKETS.leases, { replicas, ttl: leaseMs });
-  await bus.manager.streams.update(`KV_${BUCKETS.leases}`, {
-    max_age: nanos(leaseMs),
-    duplicate_window: nanos(leaseMs),
-  });
+  // `create` leaves a bucket that exists as it is.
+  for (const bucket of Object.values(BUCKETS)) {
+    await bus.manager.streams.update(`KV_${bucket}`, {
+      num_replicas: replicas,
+      ...(bucket === BUCKETS.leases && { max_age: nanos(leaseMs), duplicate_window: nanos(leaseMs) }),
+    });
+  }
 }
 
-function requireAtomicBatches({ connection: { info } }: Bus): void {
+async function replicasOfLog({ manager }: Bus): Promise<number> {
+  const streams = await Array.fromAsync(manager.streams.list());
+  return streams.find(({ config }) => config.name === STREAMS.events)?.config.num_replicas ?? 1;
+}
+
+function requireUsableServer({ connection: { info } }: Bus): void {
   if (!info?.jetstream) throw new Error('This NATS server has JetStream turned off. Start it with `--jetstream`.');
-  if ((info.api_lvl ?? 0) < 2) throw new Error(`NATS ${info.version} is too old: Suture needs 2.12 or later.`);
+  if (semver.lt(info.version, OLDEST_NATS))
+    throw new Error(`NATS ${info.version} is too old: Suture needs ${OLDEST_NATS} or later.`);
 }
 
 /** Under other keys, every stored event would be passed over as forged. */

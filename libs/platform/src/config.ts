@@ -51,11 +51,12 @@ export class Config {
   @Matches(/^postgres(ql)?:\/\//, { message: '$property must be a postgres:// URL' })
   SUTURE_DATABASE_URL?: string;
 
+  @IsOptional()
   @Type(() => Number)
   @Max(5)
   @Min(1)
   @IsInt()
-  SUTURE_NATS_REPLICAS = 1;
+  SUTURE_NATS_REPLICAS?: number;
 
   @IsString()
   SUTURE_DATA!: string;

@@ -4,15 +4,14 @@ import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import semver from 'semver';
-import { messageOf, sha256 } from '#domain';
+import { messageOf, OLDEST_NATS, sha256 } from '#domain';
 
-const OLDEST_USABLE = '2.12.1';
-const GO_MODULE = 'github.com/nats-io/nats-server/v2@v2.15.3';
-const RELEASE = 'v2.12.3';
+const RELEASE = 'v2.15.3';
+const GO_MODULE = `github.com/nats-io/nats-server/v2@${RELEASE}`;
 /** From the Dockerfile of the makers' own image of that release. */
 const RELEASE_ARCHIVES: Readonly<Record<string, { name: string; sha256: string }>> = {
-  'linux-x64': { name: 'linux-amd64', sha256: '3f113d8f3d64f28239e12deeca9c9941104def9e2a8461fa076b0065b4e76327' },
-  'linux-arm64': { name: 'linux-arm64', sha256: '75ce2c04356e9581441e88feb9c270f54fbe2aedaa53caaaa7126a5978ba753d' },
+  'linux-x64': { name: 'linux-amd64', sha256: '32e18c1e78d7ef4f86e483070eef3abb2647c3d4d67e29668077c7ad81da0797' },
+  'linux-arm64': { name: 'linux-arm64', sha256: '4a2088b3ec7103bf79d6484f55e80ab5d10204811d9ae6f7a33e8544d98dd45d' },
 };
 
 const run = promisify(execFile);
@@ -22,7 +21,7 @@ export async function natsProgram(toolsDir: string, say: (progress: string) => v
   const own = join(toolsDir, 'bin/nats-server');
   if (existsSync(own)) return own;
   const onPath = semver.coerce(spawnSync('nats-server', ['--version'], { encoding: 'utf8' }).stdout);
-  if (onPath && semver.gte(onPath, OLDEST_USABLE)) return 'nats-server';
+  if (onPath && semver.gte(onPath, OLDEST_NATS)) return 'nats-server';
 
   await mkdir(join(toolsDir, 'bin'), { recursive: true });
   const draft = await mkdtemp(join(toolsDir, 'nats-'));
@@ -40,7 +39,7 @@ export async function natsProgram(toolsDir: string, say: (progress: string) => v
   } finally {
     await rm(draft, { recursive: true, force: true });
   }
-  const remedy = `Put nats-server ${OLDEST_USABLE} or later on PATH (\`brew install nats-server\`), or set SUTURE_NATS_URL.`;
+  const remedy = `Put nats-server ${OLDEST_NATS} or later on PATH (\`brew install nats-server\`), or set SUTURE_NATS_URL.`;
   throw new Error(`Cannot get a NATS server. ${remedy}\n${failures.join('\n')}`);
 }
 
