@@ -58,6 +58,17 @@ describe("a commit's CI", () => {
     expect((await judged(commit)).status).toBe(FAIL);
   });
 
+  it.each([
+    ['failure', FAIL],
+    ['in_progress', PENDING],
+  ])('sees %s in a leg of a matrix that a later leg is named after', async (progress, status) => {
+    const commit = newCommit();
+    const suite = repository.ci.addSuite(commit);
+    for (const leg of [progress, 'success']) repository.ci.addRun(suite, 'test', leg);
+    suite.progress = progress;
+    expect((await judged(commit)).status).toBe(status);
+  });
+
   it('reads every page of statuses, and again at no cost', async () => {
     const commit = newCommit();
     for (let at = 0; at < 100; at++) repository.ci.addStatus(commit, `job ${at}`, 'success');

@@ -9,6 +9,7 @@ const PERMISSIONS: Permissions = { checks: 'read', metadata: 'read', statuses: '
 const FIRST_RUN_WITHIN_MS = 5 * MINUTE_MS;
 /** Its suites are workflows, which are queued only when they are to run. */
 const ACTIONS = 'github-actions';
+const NEVER_STARTED = 'A workflow is queued and has not started. If it never does, a new commit leaves it behind.';
 
 /** Any other is a failure. */
 const ENDINGS: Partial<Record<string, CheckStatus>> = {
@@ -67,10 +68,11 @@ export async function ciOf(session: Session, listings: Listings, ref: string): P
       all<Run>('check-runs', RUN_FIELDS, { filter: 'all' }),
       all<Status>('status', STATUS_FIELDS),
     ]);
-    const bySuite = Map.groupBy(runs, ({ check_suite: suite }) => suite?.id);
+    const latest = latestOf(runs.filter(isOthers));
+    const bySuite = Map.groupBy(latest, ({ check_suite: suite }) => suite?.id);
     return [
       ...statuses.map(jobOfStatus),
-      ...latestOf(runs.filter(isOthers)).map(jobOfRun),
+      ...latest.map(jobOfRun),
       ...suites.flatMap((suite) => jobOfSuite(suite, bySuite.get(suite.id) ?? [], nowMs) ?? []),
     ].map(unlessNamesake);
   }, PERMISSIONS);
@@ -94,15 +96,16 @@ function jobOfRun(run: Run): CiJob {
   return { ...jobOf(run.name, run), ...(run.output.title && { detail: run.output.title }), url: run.html_url ?? '' };
 }
 
-/** A suite tells what its runs cannot: that more are to come, or that none could start. */
+/** A suite tells what its runs cannot: that more are to come, that none could start, or that a namesake hid one. */
 function jobOfSuite(suite: Suite, runs: readonly Run[], nowMs: number): CiJob | undefined {
   const job = jobOf(suite.app?.name ?? 'A check suite', suite);
+  if (runs.some((run) => jobOfRun(run).status === job.status)) return undefined;
   if (job.status !== CheckStatus.PENDING) {
-    return runs.length === 0 && job.status === CheckStatus.FAIL && suite.conclusion !== 'cancelled' ? job : undefined;
+    return job.status === CheckStatus.FAIL && suite.conclusion !== 'cancelled' ? job : undefined;
   }
-  if (runs.length > 0) return runs.every(({ status }) => status === 'completed') ? job : undefined;
-  const isAbandoned = nowMs - Date.parse(suite.created_at ?? '') > FIRST_RUN_WITHIN_MS;
-  return isAbandoned && suite.app?.slug !== ACTIONS ? undefined : job;
+  const isAbandoned = runs.length === 0 && nowMs - Date.parse(suite.created_at ?? '') > FIRST_RUN_WITHIN_MS;
+  if (!isAbandoned) return job;
+  return suite.app?.slug === ACTIONS ? { ...job, detail: NEVER_STARTED } : undefined;
 }
 
 function jobOf(name: string, { status, conclusion }: Progress): CiJob {
