@@ -18,6 +18,7 @@ const HEALTHY = {
   'suture_service_up{suture_service="runs"}': '1x120',
   'suture_parked_messages{suture_service="runs"}': '0x120',
   'suture_consumer_waiting{suture_service="runs"}': '9000-50x120',
+  suture_database_up: '1x120',
   suture_consumer_in_progress: '1x120',
   [runs('completed')]: '0+10x120',
   [runs('failed')]: '0+1x120',
@@ -35,7 +36,7 @@ const HEALTHY = {
 const FAULTS = {
   SutureUnseen: { 'suture_service_up{suture_service="runs"}': '_x120' },
   SutureServiceDown: { 'suture_service_up{suture_service="runs"}': '0x120' },
-  SutureDatabaseUnread: { 'suture_parked_messages{suture_service="runs"}': '_x120' },
+  SutureDatabaseUnread: { suture_database_up: '0x120' },
   SutureFallingBehind: { 'suture_consumer_waiting{suture_service="runs"}': '2000+1x120' },
   SutureMessagesParked: { 'suture_parked_messages{suture_service="runs"}': '1x120' },
   SutureRunsFailing: { [runs('failed')]: '0+10x120' },

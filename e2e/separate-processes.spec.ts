@@ -7,7 +7,7 @@ import { CheckStatus, create, VerdictReachedSchema } from '#events';
 import { BlobStore, Bus, causedBy, Clock, Log, natsAccounts } from '#log';
 import { readConfig, startService } from '#platform';
 import { natsProgram, startNats } from '#servers';
-import { eventually } from '#testing';
+import { eventually, freePort } from '#testing';
 import { fixer } from '../services/fixer/src/service.js';
 import { runs } from '../services/runs/src/service.js';
 import { startDatabase, withDatabase } from './fixtures/database.js';
@@ -15,12 +15,15 @@ import { mutate } from './fixtures/mutate.js';
 import { launch } from './fixtures/program.js';
 import { expectFixedOnce, expectOneTrace, RUN_FIELDS, startWorld } from './fixtures/world.js';
 
-let world, database, nats, env, credentialsDir;
+let world, database, nats, env, credentialsDir, metricsPort;
 const services = {};
 const buses = [];
 
 async function start(name) {
-  services[name] = launch(process.execPath, [resolve(`dist/services/${name}/src/main.js`)], { env });
+  const metrics = { OTEL_METRICS_EXPORTER: 'prometheus', OTEL_EXPORTER_PROMETHEUS_PORT: String(metricsPort) };
+  services[name] = launch(process.execPath, [resolve(`dist/services/${name}/src/main.js`)], {
+    env: { ...env, ...(name === 'gateway' && metrics) },
+  });
   const url = (services[name].url = await services[name].printed(/Serving \w+ at ([^"]+)/));
   if (name === 'gateway') world.url = url;
   if (name === 'ingest') world.github.sendWebhooksTo(`${url}/webhooks/github`);
@@ -44,7 +47,7 @@ const eventOf = (pullRequest, type) =>
   });
 
 beforeAll(async () => {
-  [world, database] = await Promise.all([startWorld(), startDatabase()]);
+  [world, database, metricsPort] = await Promise.all([startWorld(), startDatabase(), freePort()]);
   credentialsDir = join(world.env.SUTURE_DATA, 'credentials');
   const setup = (more) => world.user.suture({ dir: world.user.home }, ['setup'], { ...world.env, ...more });
   await setup();
@@ -304,10 +307,13 @@ it('gives the same answers after the database is dropped and rebuilt from the lo
     return answers;
   });
 
+  const metrics = async () => (await fetch(`http://localhost:${metricsPort}/metrics`)).text();
+  expect(await metrics()).toMatch(/^suture_database_up.* 1$/m);
   await services.projector.stop();
   await withDatabase(database.url, (orm) => orm.em.execute('drop schema public cascade; create schema public'));
   await expect(everything()).rejects.toThrow('could not answer');
   expect((await fetch(`${world.url}/readyz`)).status).toBe(503);
+  expect(await metrics()).toMatch(/^suture_database_up.* 0$/m);
   await start('projector');
   await eventually(async () => expect(await everything()).toEqual(before));
 });

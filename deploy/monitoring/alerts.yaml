@@ -19,7 +19,7 @@ groups:
           runbook: docs/runbook.md#sutureservicedown
 
       - alert: SutureDatabaseUnread
-        expr: absent(suture_parked_messages) and on () suture_service_up
+        expr: min(suture_database_up) == 0
         for: 5m
         labels: { severity: critical }
         annotations:

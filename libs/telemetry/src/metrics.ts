@@ -8,6 +8,7 @@ const GAUGES = {
   'suture.consumer.in_progress': 'Messages that a service has taken and not finished.',
   'suture.parked_messages': 'Messages that a service set aside, and that nobody has replayed.',
   'suture.service.up': '1 while a replica of the service answers the gateway.',
+  'suture.database.up': '1 while the gateway can read the read models.',
   'suture.advisory.age_seconds': 'The time since a feed was last refreshed.',
   'suture.forge.rate_limit.remaining': 'Requests left in this hour, as GitHub last told this replica.',
   'suture.forge.rate_limit.limit': 'Requests allowed in an hour.',

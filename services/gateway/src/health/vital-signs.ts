@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { TestForges, TestSandbox } from '#commands';
 import {
@@ -67,9 +68,22 @@ export class VitalSigns {
   }
 
   async consumers(): Promise<Lag[]> {
-    const [lag, last] = await Promise.all([consumerLag(this.bus), lastSequence(this.bus)]);
+    return (await Promise.all([this.busConsumers(), this.projector()])).flat();
+  }
+
+  busConsumers(): Promise<Lag[]> {
+    return consumerLag(this.bus);
+  }
+
+  async projector(): Promise<Lag> {
+    const last = await lastSequence(this.bus);
     const waiting = Math.max(0, last - (await queries.projectedSequence(this.reader)));
-    return [...lag, { service: 'projector', reads: 'events', waiting, inProgress: null }];
+    return { service: 'projector', reads: 'events', waiting, inProgress: null };
+  }
+
+  readsDatabase(): Promise<boolean> {
+    const reading = queries.hasReached(this.reader, 0).catch(() => false);
+    return Promise.race([reading, sleep(ANSWER_WITHIN_MS, false, { ref: false })]);
   }
 
   parked(): Read<'parked'> {
