@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { eventually, startModel } from '#testing';
 import { CALCULATOR, outcomesOf } from './fixtures/code.js';
@@ -20,9 +20,13 @@ let files = 0;
 beforeAll(async () => {
   [world, database, model] = await Promise.all([startWorld(), startDatabase(), startModel()]);
   world.database = database;
+  // The key comes as it does under Compose.
+  const { SUTURE_MODEL_API_KEY: key, ...choice } = model.env('anthropic');
+  mkdirSync(world.env.SUTURE_DATA, { recursive: true });
+  writeFileSync(join(world.env.SUTURE_DATA, 'secrets.env'), `SUTURE_MODEL_API_KEY=${key}\n`);
   const env = {
     ...world.env,
-    ...model.env('anthropic'),
+    ...choice,
     SUTURE_MODEL_RATES: '3,15,3,3',
     SUTURE_DATABASE_URL: database.url,
   };

@@ -97,7 +97,7 @@ function addSubscriberCommands(group: Command): void {
 function stackCommand(program: Command, name: string): Command {
   return program
     .command(name)
-    .option('--data <dir>', "where Suture keeps its data (default: .suture/data in Suture's folder)")
+    .option('--data <dir>', "where Suture keeps its data (default: `data` in SUTURE_HOME, or in a clone's .suture)")
     .option('--port <n>', 'the HTTP port, or 0 for any free one (default: 7420)', parsePort);
 }
 

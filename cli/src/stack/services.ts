@@ -23,10 +23,13 @@ export function storedVariables(dir: string): Record<string, string> {
   return Object.fromEntries(entries.filter((entry): entry is [string, string] => Boolean(entry[1])));
 }
 
-/** The environment, with the command line's options in place of the variables that they stand for. */
+/**
+ * The environment, with the command line's options in place of the variables that they stand for. Stored variables
+ * join the environment itself, where the model's key is read and the log learns what to mask.
+ */
 export function variablesFor({ data, port }: StackOptions): NodeJS.ProcessEnv {
+  for (const [name, value] of Object.entries(storedVariables(dataDir(data)))) process.env[name] ||= value;
   return {
-    ...storedVariables(dataDir(data)),
     ...process.env,
     SUTURE_DATA: dataDir(data),
     SUTURE_PORT: port ?? process.env['SUTURE_PORT'],
