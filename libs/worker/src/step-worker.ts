@@ -120,8 +120,10 @@ export class StepWorker {
   }
 
   private mirrorWith(commits: string[], { repositoryId, runId }: Place, signal: AbortSignal): () => Promise<Remote> {
-    const remote = async (): Promise<Remote> =>
-      (await this.commands.send(OpenMirror, { repositoryId, runId, commits }, { waitUntil: signal })) ?? remote();
+    const remote = async (): Promise<Remote> => {
+      const mirror = await this.commands.send(OpenMirror, { repositoryId, runId, commits }, { waitUntil: signal });
+      return mirror ? { ...mirror, isInternal: true } : remote();
+    };
     return remote;
   }
 

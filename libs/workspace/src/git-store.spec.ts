@@ -147,6 +147,21 @@ describe('serve', () => {
     expect([...seen]).toEqual(['Bearer secret']);
   });
 
+  it('reaches a mirror of its own directly, and any other server through the proxy', async () => {
+    await store.ensure(from(remote), [base]);
+    const url = await listen(serve);
+    const proxy = await listen((_request, response) => response.writeHead(502).end());
+    const before = { ...process.env };
+    Object.assign(process.env, { http_proxy: new URL(proxy).origin, no_proxy: 'none', NO_PROXY: 'none' });
+    const fetched = (more) => new GitStore(join(root, 'worker')).ensure(from({ url, ...more }), [base]);
+    try {
+      await expect(fetched()).rejects.toThrow('502');
+      await fetched({ isInternal: true });
+    } finally {
+      process.env = before;
+    }
+  });
+
   it("signs in with the host user's credential helper, but never in place of a token", async () => {
     await store.ensure(from(remote), [base]);
     const url = await listen((request, response) => {

@@ -6,6 +6,8 @@ export interface Remote {
   readonly url: string;
   /** The value of the HTTP `Authorization` header. */
   readonly authorization?: string;
+  /** Another of Suture's services, which a proxy to the outside cannot reach and must not see. */
+  readonly isInternal?: boolean;
 }
 
 const LISTING_TIME_LIMIT_MS = 60_000;
@@ -69,12 +71,13 @@ export async function gitWith(
   }
 }
 
-function configFor({ url, authorization }: Remote): GitConfig {
+function configFor({ url, authorization, isInternal }: Remote): GitConfig {
   return {
     // Earlier versions serve only the tips of branches.
     'protocol.version': '2',
     'http.lowSpeedLimit': '1',
     'http.lowSpeedTime': String(STALL_LIMIT_SECONDS),
+    ...(isInternal && { [`http.${url}.proxy`]: '' }),
     ...(authorization && {
       [`http.${url}.extraHeader`]: `Authorization: ${authorization}`,
       // The header must reach no other server, and the host user's own identity must not stand in for it.
