@@ -19,6 +19,7 @@ import { type Order, type Outcome, POD_VARIABLES, PROXY_PORT } from './protocol.
 const POLICY_TRIES = 10;
 const TRY_EVERY_MS = 500;
 const CANARY_SILENT_MS = 500;
+const CANARY_TRIES = 3;
 const CONNECT_WITHIN_MS = 3000;
 
 const worker = new URL(process.env[POD_VARIABLES.worker] ?? '');
@@ -41,6 +42,12 @@ async function reaches(port: number, withinMs: number): Promise<boolean> {
       () => false,
     )
     .finally(() => socket.destroy());
+}
+
+/** One silence may be only a lost packet, or a busy node. */
+async function isClosed(port: number): Promise<boolean> {
+  for (let tries = 0; tries < CANARY_TRIES; tries++) if (await reaches(port, CANARY_SILENT_MS)) return false;
+  return true;
 }
 
 async function soon(holds: () => Promise<boolean>): Promise<boolean> {
@@ -90,7 +97,7 @@ async function relay(token: string, certificate: string | undefined, dir: string
 }
 
 async function carryOut({ token, canaryPort, hasPrograms, proxy, ...job }: Order): Promise<Outcome> {
-  if (!(await soon(async () => !(await reaches(canaryPort, CANARY_SILENT_MS))))) return { unconfined: true };
+  if (!(await soon(() => isClosed(canaryPort)))) return { unconfined: true };
   if (hasPrograms) await fetchPrograms(token);
   const { changed, ...ran } = await runJob(
     { ...job, hosts: [], signal: new AbortController().signal },
