@@ -30,11 +30,11 @@ export const slack: Dialect = {
   isFinal: (httpStatus) => httpStatus >= 400 && httpStatus < 500 && httpStatus !== 408 && httpStatus !== 429,
 };
 
-function sectionOf({ repositoryName, branch, text }: NewsItem, link: string | undefined): object {
+function sectionOf({ repositoryName, branch, text, caseId }: NewsItem, link: string | undefined): object {
   return {
     type: 'section',
     text: plain(shorten(`${repositoryName} (${branch})\n${text}`, MAX_ITEM_LENGTH)),
-    ...(link && { fields: [marked(`<${escaped(link)}|The run>`)] }),
+    ...(link && { fields: [marked(`<${escaped(link)}|The ${caseId ? 'case' : 'run'}>`)] }),
   };
 }
 
