@@ -137,6 +137,14 @@ it('has Skaffold build the image that the manifests name, and deploy each overla
     },
   );
 
+  it.each(['dev', 'small', 'production'])('can start the NATS of %s alone, and deletes no namespace', async (name) => {
+    const first = ['apply', '--dry-run=client', '-l', 'suture/first=true', '-o', 'name', '-f', '-'];
+    expect((await cluster.kubectl(first, overlays[name])).trim()).toMatch(
+      /^configmap\/nats-\w+\nservice\/nats\nstatefulset.apps\/nats$/,
+    );
+    expect(objectsIn(overlays[name]).map(({ kind }) => kind)).not.toContain('Namespace');
+  });
+
   it.each(['gateway', 'sandbox'])('refuses the pod of %s once it may run as root', async (name) => {
     const object = workloads(production).find(({ metadata }) => metadata.name === name);
     const pod = podOf(object, (spec) => delete spec.securityContext.runAsNonRoot);

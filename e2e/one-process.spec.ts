@@ -275,8 +275,10 @@ describe('the gateway', () => {
   });
 
   it('answers health checks without a token', async () => {
-    const statuses = ['/healthz', '/readyz', '/'].map(async (path) => (await fetch(world.url + path)).status);
-    expect(await Promise.all(statuses)).toEqual([200, 200, 200]);
+    const statuses = ['/healthz', '/readyz', '/readyz/ingest', '/readyz/none', '/'].map(
+      async (path) => (await fetch(world.url + path)).status,
+    );
+    expect(await Promise.all(statuses)).toEqual([200, 200, 200, 503, 200]);
   });
 });
 

@@ -1,8 +1,7 @@
-# What every install has besides its services.
+# What every install has besides its services. namespaces.yaml is applied apart, so that deleting these deletes no data.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-  - namespaces.yaml
   - network.yaml
   - nats.yaml
   - migrate.yaml
@@ -13,6 +12,7 @@ configMapGenerator:
     files:
       - nats.conf
       - cluster.conf
+    options: { labels: { suture/first: 'true' } }
   # Every service gets these, so put no secret here.
   - name: suture
     namespace: suture

@@ -1,6 +1,7 @@
+# A restore applies what is labelled suture/first before the rest.
 apiVersion: v1
 kind: Service
-metadata: { name: nats, namespace: suture }
+metadata: { name: nats, namespace: suture, labels: { suture/first: 'true' } }
 spec:
   clusterIP: None
   # The servers must find each other before any is ready.
@@ -12,7 +13,7 @@ spec:
 ---
 apiVersion: apps/v1
 kind: StatefulSet
-metadata: { name: nats, namespace: suture }
+metadata: { name: nats, namespace: suture, labels: { suture/first: 'true' } }
 spec:
   serviceName: nats
   replicas: 3
@@ -39,7 +40,7 @@ spec:
           labelSelector: { matchLabels: { app.kubernetes.io/name: nats } }
       containers:
         - name: nats
-          image: nats:2.12.3-alpine
+          image: nats:2.15.3-alpine
           workingDir: /nats
           command: [nats-server, --config, config/nats.conf]
           env:

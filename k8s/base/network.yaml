@@ -13,7 +13,11 @@ kind: NetworkPolicy
 metadata: { name: bus, namespace: suture }
 spec:
   podSelector: { matchLabels: { suture/bus: 'true' } }
-  policyTypes: [Egress]
+  policyTypes: [Ingress, Egress]
+  ingress:
+    # Prometheus.
+    - from: [{ namespaceSelector: { matchLabels: { suture/monitoring: 'true' } } }]
+      ports: [{ port: 9464 }]
   egress:
     - to: [{ podSelector: { matchLabels: { app.kubernetes.io/name: nats } } }]
       ports: [{ port: 4222 }]

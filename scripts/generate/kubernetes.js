@@ -10,7 +10,7 @@ const WAYS = {
   bus: SERVICES,
   database: SECRET_VARIABLES.SUTURE_DATABASE_URL,
   inbound: ['ingest', 'gateway'],
-  outbound: [...WORKERS, 'forges', 'recovery', 'notifier', 'gateway'],
+  outbound: [...WORKERS, 'forges', 'recovery', 'notifier', 'settings', 'gateway'],
   mirrors: ['forges'],
   worker: WORKERS,
 };
@@ -68,7 +68,8 @@ function workload(name, services) {
     ],
     ports: [{ name: 'http', containerPort: 7420 }],
     startupProbe: probe('/healthz', { periodSeconds: 2, failureThreshold: 60 }),
-    readinessProbe: probe('/readyz', { periodSeconds: 5 }),
+    // Webhooks are not sent again, so a pod that takes them stays in service while Postgres is away.
+    readinessProbe: probe(runs(['ingest']) ? '/readyz/ingest' : '/readyz', { periodSeconds: 5 }),
     livenessProbe: probe('/healthz', { failureThreshold: 6 }),
     // Requests keep coming until every proxy has heard that the pod is going.
     lifecycle: inbound ? { preStop: { sleep: { seconds: 5 } } } : undefined,

@@ -69,7 +69,7 @@ spec:
             failureThreshold: 60
           readinessProbe:
             httpGet:
-              path: /readyz
+              path: /readyz/ingest
               port: http
             timeoutSeconds: 5
             periodSeconds: 5
@@ -1534,6 +1534,7 @@ spec:
       labels:
         app.kubernetes.io/name: settings
         suture/bus: 'true'
+        suture/outbound: 'true'
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false

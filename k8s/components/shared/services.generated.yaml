@@ -169,7 +169,7 @@ spec:
             failureThreshold: 60
           readinessProbe:
             httpGet:
-              path: /readyz
+              path: /readyz/ingest
               port: http
             timeoutSeconds: 5
             periodSeconds: 5

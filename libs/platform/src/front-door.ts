@@ -55,15 +55,13 @@ export class FrontDoor {
       void response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8' }).end(`${text}\n`);
     if (path === '/healthz') return say(200, 'ok');
     if (!this.services) return say(503, 'not ready');
-    if (path === '/readyz') return void this.isReady().then((is) => (is ? say(200, 'ok') : say(503, 'not ready')));
+    if (path === '/readyz' || covers('/readyz/*', path)) {
+      const asked = this.services.filter(({ name }) => ['/readyz', `/readyz/${name}`].includes(path));
+      return void areReady(asked).then((are) => (are ? say(200, 'ok') : say(503, 'not ready')));
+    }
     const routes = this.routesFor(path);
     if (routes) routes.listener.answer(request, response, path);
     else say(404, 'not found');
-  }
-
-  private async isReady(): Promise<boolean> {
-    const each = await Promise.all(this.services?.map(({ readiness }) => readiness.holds()) ?? []).catch(() => []);
-    return each.length > 0 && each.every(Boolean);
   }
 
   private routesFor(requested: string): RunningService['routes'] {
@@ -91,4 +89,9 @@ export function urlOf(server: Server): string {
   const { address, family, port } = server.address() as AddressInfo;
   const host = ['0.0.0.0', '::'].includes(address) ? '127.0.0.1' : family === 'IPv6' ? `[${address}]` : address;
   return `http://${host}:${port}`;
+}
+
+async function areReady(services: readonly RunningService[]): Promise<boolean> {
+  const each = await Promise.all(services.map(({ readiness }) => readiness.holds()));
+  return each.length > 0 && each.every(Boolean);
 }

@@ -39,6 +39,7 @@ export interface ServiceDefinition {
 }
 
 export interface RunningService {
+  readonly name: string;
   readonly readiness: Readiness;
   /** The server listens on no port. It is told of each request for a WebSocket. */
   readonly routes?: { readonly paths: readonly string[]; readonly listener: Listener; readonly server?: Server };
@@ -96,6 +97,7 @@ export async function startService(
     if (paths && listener) {
       const app = await NestFactory.createApplicationContext(root, { abortOnError: false });
       return {
+        name,
         readiness,
         routes: { paths, listener: app.get(listener) },
         close: () => app.close().finally(() => bus.close()),
@@ -108,13 +110,13 @@ export async function startService(
       await app.init();
       const answer: Listener['answer'] = (request, response) => handler(request, response);
       const routes = { paths, listener: { answer }, server: app.getHttpServer() };
-      return { readiness, routes, close: () => app.close().finally(() => bus.close()) };
+      return { name, readiness, routes, close: () => app.close().finally(() => bus.close()) };
     }
     const strategy = new JetStreamTransport({ bus, log, deliveries, timers, leaseMs, concurrency });
     const app = await NestFactory.createMicroservice(root, { strategy, abortOnError: false });
     app.useGlobalFilters(new PassErrorsOn());
     await app.listen();
-    return { readiness, close: () => app.close().finally(() => bus.close()) };
+    return { name, readiness, close: () => app.close().finally(() => bus.close()) };
   } catch (error) {
     await bus.close();
     throw error;
