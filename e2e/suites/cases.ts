@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '#testing';
 import { caseNamed, caseOfFinding, openCase, statusesOf } from '../fixtures/cases.js';
-import { connected, tested } from '../fixtures/fixes.js';
+import { conflicting, connected, tested } from '../fixtures/fixes.js';
 import { mutate, refusalOf } from '../fixtures/mutate.js';
 
 export function describeCases(getWorld) {
@@ -87,7 +87,7 @@ export function describeCases(getWorld) {
       await narrow('capPercent: null');
     });
 
-    it('is built once more after CI fails, and then reaches the queue with its miss', async () => {
+    it('is built once more after CI fails, reaches the queue with its miss, and stays as it is once watch only', async () => {
       const own = await caseOfFinding(world);
       await own.ask('build');
       const { pullRequest } = await own.until({ phase: 'PROPOSED' });
@@ -103,6 +103,14 @@ export function describeCases(getWorld) {
       await own.until({ band: 'UNVERIFIED', attempts: [{}, {}], decision: { stage: 'WAITING' } });
       await own.approve();
       await own.until({ merge: null, setback: { kind: 'FAILURE', code: 'CHECKS_FAILED' } });
+
+      const [{ runId }] = await own.repository.requests();
+      const files = { 'package-lock.json': own.forge.git.read('main', 'package-lock.json') };
+      await mutate(world, `narrowRepository(input: { repositoryId: "${own.repository.id}" watchOnly: true })`);
+      await own.forge.pushTo('main', conflicting(files, 'MIT'));
+      await eventually(async () =>
+        expect(await own.repository.requests()).toMatchObject([{ runId, reason: expect.stringContaining('watch only') }]),
+      );
     });
 
     it('opens, is built and merges alone only as the switches allow, until a rollback drops its class', async () => {

@@ -36,7 +36,9 @@ export function nextToAdmit(requests: readonly FixRequest[], facts: QueueFacts):
   }
   const needsUpdate = (request: FixRequest): boolean => {
     const { id, stage, running, ending, updatesTried } = request;
-    const [own, branch] = [facts.requests.get(id)?.own, branches.get(request.branch)];
+    const { own, dropped, barred } = facts.requests.get(id) ?? {};
+    if (dropped ?? barred) return false;
+    const branch = branches.get(request.branch);
     // Until that head has been scanned, the conflict may just be someone's own fix.
     if (stage !== FixStage.OPEN || running || ending || !branch?.isCurrent || !own || own.touched) return false;
     const mayTry = !updatesTried.includes(own.conflictsWith) && updatesTried.length < MAX_UPDATES_TRIED;
@@ -47,6 +49,15 @@ export function nextToAdmit(requests: readonly FixRequest[], facts: QueueFacts):
     );
   };
   return requests.find(needsUpdate) ?? mostUrgentWaiting(requests, facts);
+}
+
+/** Whether a request waits for what brings the queue no news: its finding's entry in KEV, or a case's gate to open. */
+export function waitsForNoNews(requests: readonly FixRequest[], facts: QueueFacts): boolean {
+  const waits = ({ id, stage }: FixRequest): boolean => {
+    const { own, barred } = facts.requests.get(id) ?? {};
+    return stage === FixStage.WAITING || (stage === FixStage.OPEN && Boolean(own?.conflictsWith && barred));
+  };
+  return facts.settings.enabled && requests.some(waits);
 }
 
 /** Judged now, as a finding may have entered KEV, or a worse one been asked for, since the first began to wait. */

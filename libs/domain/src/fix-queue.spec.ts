@@ -3,12 +3,14 @@ import { FixStage, Mode } from '#events';
 import { previewFor } from './batch-preview.js';
 import { setbackOf } from './case/build-facts.js';
 import { DEFAULT_CASE_SETTINGS } from './case/policy.js';
+import { waitsForNoNews } from './fix-admission.js';
 import { fixQueue } from './fix-queue.js';
 import { given } from './fixtures/given.js';
 import { run as runDecider } from './run.js';
 import { DEFAULT_SETTINGS } from './settings.js';
 
 const requester = { kind: 'member', name: 'admin', role: 'administrator' };
+const FOR_CASE = { caseId: 'case', briefBlob: 'brief' };
 const entry = (remediationId, file, fields) => ({
   id: `finding of ${remediationId}`,
   findingId: `finding of ${remediationId}`,
@@ -36,6 +38,7 @@ function repositoryWith(findings, settings) {
         own: world.own.get(id),
         isWriting: false,
         isDiscarded: world.runs.get(runId)?.isDiscarded,
+        ...world.ofCase,
       },
     ];
     return {
@@ -96,6 +99,9 @@ function repositoryWith(findings, settings) {
     unended,
     ask: (id) =>
       when({ type: 'Ask', requestId: `request ${++count}`, branch: 'main', remediationIds: [id], requester }),
+    build: () =>
+      when({ type: 'Ask', requestId: 'build', branch: 'main', remediationIds: ['a'], requester, ...FOR_CASE }),
+    looksAgain: () => waitsForNoNews(queue.state.requests, facts()),
     preview: () => previewFor(everything(false), queue.state, facts()),
     bulk(separately = false) {
       when({ type: 'Enqueue', batchId: `batch ${++count}`, ...everything(separately) });
@@ -347,8 +353,7 @@ describe('while a ticket is required', () => {
 
 it("gives a case's build 20 minutes, and then fails it", () => {
   const world = repositoryWith([entry('a', 'lock')]);
-  const forCase = { caseId: 'case', briefBlob: 'brief' };
-  world.when({ type: 'Ask', requestId: 'build', branch: 'main', remediationIds: ['a'], requester, ...forCase });
+  world.build();
   const [request] = world.admitted;
   const build = given(runDecider);
   build.when({ type: 'Start', request });
@@ -358,4 +363,16 @@ it("gives a case's build 20 minutes, and then fails it", () => {
     kind: 'failure',
     message: expect.stringContaining('within 20 minutes'),
   });
+});
+
+it("makes a case's pull request anew only once policy would let it be built, and says why until then", () => {
+  const world = repositoryWith([entry('a', 'lock')]);
+  world.build();
+  world.settle();
+  world.ofCase = { barred: 'It is watch only.' };
+  expect([world.move(), world.looksAgain()]).toEqual([[], false]);
+  expect([world.see(0, { conflictsWith: 'head' }), world.looksAgain()]).toEqual([['FixRequestMoved'], true]);
+  expect(world.queue.state.requests[0].reason).toBe('It conflicts, and is not made anew. It is watch only.');
+  world.ofCase = {};
+  expect(world.move()).toContain('RunAdmitted');
 });

@@ -78,7 +78,8 @@ export function calledOff({ id: requestId, runId }: FixRequest, reason: string):
   return create(RunCalledOffSchema, { requestId, runId, reason });
 }
 
-function standingOf(request: FixRequest, { run, isWriting, own }: RequestFacts, nowMs: number): Partial<FixRequest> {
+function standingOf(request: FixRequest, facts: RequestFacts, nowMs: number): Partial<FixRequest> {
+  const { run, isWriting, own } = facts;
   const runId = run?.request.runId ?? request.runId;
   const mayStart = nowMs < request.admittedAtMs + RUN_LIMIT_MINUTES * MINUTE_MS;
   const running = run ? !run.ended && !awaitsApproval(run) : mayStart;
@@ -88,8 +89,7 @@ function standingOf(request: FixRequest, { run, isWriting, own }: RequestFacts, 
     const { number, url, branch } = own.opened;
     const place = { pullRequest: number, url: url || `the branch ${branch}`, cleared: own.fix.cleared };
     const reason = running || own.fix.runId === runId ? '' : `It could not be updated. ${failure}`;
-    const stays =
-      own.conflictsWith && own.touched ? 'It conflicts, and is left as it is, since a person has pushed to it.' : '';
+    const stays = own.conflictsWith ? whyLeft(facts, running) : '';
     return { ...place, stage: own.stage, runId, running, reason: own.stage === FixStage.OPEN ? stays || reason : '' };
   }
   // Its pull request may be there, so its remediations stay taken.
@@ -98,6 +98,11 @@ function standingOf(request: FixRequest, { run, isWriting, own }: RequestFacts, 
   return running
     ? { stage: FixStage.RUNNING, runId, running }
     : { stage: FixStage.ENDED, runId, running, reason: failure };
+}
+
+function whyLeft({ own, barred }: RequestFacts, running: boolean): string {
+  if (own?.touched) return 'It conflicts, and is left as it is, since a person has pushed to it.';
+  return barred && !running ? `It conflicts, and is not made anew. ${barred}` : '';
 }
 
 function failureOf({ request, ended }: StartedRun): string {

@@ -23,6 +23,8 @@ export interface RequestFacts {
   readonly isDiscarded: boolean;
   /** Why its case no longer wants it. */
   readonly dropped?: string;
+  /** Why policy would not let its case be built now. */
+  readonly barred?: string;
   readonly own: OwnPullRequest | undefined;
 }
 

@@ -2,8 +2,6 @@ import { Injectable } from '@nestjs/common';
 import {
   type Actor,
   authorise,
-  budget,
-  budgetIdOf,
   type Case,
   CASE_CHANGED,
   CASE_ENDED,
@@ -11,12 +9,9 @@ import {
   caseFile,
   caseIdOf,
   type CaseReport,
-  dayOf,
   type Gate,
-  gateIn,
   type Permission,
-  readCasePolicy,
-  readOrganisation,
+  readGates,
   Refusal,
   unknownCase,
 } from '#domain';
@@ -85,15 +80,8 @@ export class CaseFiles {
     }
   }
 
-  /** How policy stands now, in any repository. */
-  async gates(): Promise<(place: Pick<Case, 'repositoryId'>) => Gate> {
-    const nowMs = this.clock.nowMs();
-    const [policy, { dailyBudgetUsd }, today] = await Promise.all([
-      readCasePolicy(this.log),
-      readOrganisation(this.log),
-      this.log.read(budget, budgetIdOf(dayOf(nowMs))),
-    ]);
-    return ({ repositoryId }) => gateIn(repositoryId, { policy, dailyBudgetUsd, today }, nowMs);
+  gates(): ReturnType<typeof readGates> {
+    return readGates(this.log, this.clock.nowMs());
   }
 
   async gateOf(state: Case): Promise<Gate> {

@@ -16,7 +16,7 @@ import {
   Refusal,
   type Selected,
 } from '#domain';
-import { BlobStore, causedBy, Commands, Log } from '#log';
+import { BlobStore, causedBy, Clock, Commands, Log } from '#log';
 import { factsFor } from './queue-facts.js';
 
 /** A queue has its repository's id. */
@@ -28,12 +28,13 @@ export class FixQueues {
     private readonly log: Log,
     private readonly blobs: BlobStore,
     private readonly commands: Commands,
+    private readonly clock: Clock,
   ) {}
 
   async read(repositoryId: string): Promise<{ queue: FixQueue; facts: QueueFacts }> {
     const queue = await this.log.read(fixQueue, repositoryId);
     const [facts, exploited] = await Promise.all([
-      factsFor(this.log, repositoryId, queue),
+      factsFor(this.log, repositoryId, queue, this.clock.nowMs()),
       readKnownExploited(this.log, this.blobs),
     ]);
     return { queue, facts: { ...facts, exploited, model: this.model } };

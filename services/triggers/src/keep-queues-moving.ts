@@ -1,5 +1,5 @@
 import { Controller } from '@nestjs/common';
-import { batch, caseFile, fixQueue, hasSettled, MINUTE_MS, nextToAdmit, run } from '#domain';
+import { batch, caseFile, fixQueue, hasSettled, MINUTE_MS, nextToAdmit, run, waitsForNoNews } from '#domain';
 import {
   ApprovalRequestedSchema,
   BatchEnqueuedSchema,
@@ -10,7 +10,6 @@ import {
   FindingsChangedSchema,
   FindingsClosedSchema,
   FixPublishedSchema,
-  FixStage,
   present,
   PublicationRefusedSchema,
   PublicationRequestedSchema,
@@ -70,14 +69,13 @@ export class KeepQueuesMoving {
     return this.move(aggregateId);
   }
 
-  /** A finding that waits may have entered KEV. */
   @OnTimer(LOOK_AGAIN)
   async move(repositoryId: string): Promise<void> {
     await this.queues.exhaust(repositoryId, { type: 'Progress' });
     await this.queues.exhaust(repositoryId, { type: 'AdmitNext' });
 
     const { queue, facts } = await this.queues.read(repositoryId);
-    const isWaiting = facts.settings.enabled && queue.requests.some(({ stage }) => stage === FixStage.WAITING);
+    const isWaiting = waitsForNoNews(queue.requests, facts);
     if (isWaiting) await this.timers.set(LOOK_AGAIN, repositoryId, this.clock.nowMs() + 15 * MINUTE_MS);
     // Whatever made that possible just now is an occasion of its own.
     if (nextToAdmit(queue.requests, facts)) return;

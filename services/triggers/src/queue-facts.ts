@@ -8,11 +8,13 @@ import {
   type FixQueue,
   type FixRequest,
   nextStep,
+  objectionToBuilding,
   openFindings,
   ownPullRequest,
   publication,
   type QueueFacts,
   readCasePolicy,
+  readGates,
   readSettings,
   type RequestFacts,
   run,
@@ -30,6 +32,7 @@ export async function factsFor(
   log: Log,
   repositoryId: string,
   queue: FixQueue,
+  nowMs: number,
 ): Promise<Omit<QueueFacts, 'model' | 'exploited'>> {
   const { connection, settings, organisation } = await readSettings(log, repositoryId);
   if (!connection) throw unknownRepository();
@@ -40,7 +43,7 @@ export async function factsFor(
         async (branch) => [branch, await ofBranch(log, branchIdOf(repositoryId, branch), settings.enabled)] as const,
       ),
     ),
-    Promise.all(begun.map(async (request) => [request.id, await ofRequest(log, request)] as const)),
+    Promise.all(begun.map(async (request) => [request.id, await ofRequest(log, request, nowMs)] as const)),
   ]);
   return {
     repositoryId,
@@ -67,14 +70,15 @@ async function ofBranch(log: Log, id: string, isEnabled: boolean): Promise<Branc
   };
 }
 
-async function ofRequest(log: Log, { id, runId, forCase }: FixRequest): Promise<RequestFacts> {
+async function ofRequest(log: Log, { id, runId, forCase }: FixRequest, nowMs: number): Promise<RequestFacts> {
   const first = await log.read(run, runId);
   const latest = first?.ended?.continuedAs ? await log.read(run, first.ended.continuedAs) : first;
   const isWriting = !!latest?.ended && (await hasLooseWrite(log, latest));
   const isDiscarded = !!latest?.ended && isMessage(nextStep(latest).approval, ApprovalDiscardedSchema);
   const served = forCase && (await log.read(caseFile, forCase.caseId));
   const dropped = served && whyDropped(served, id);
-  return { run: latest, isWriting, isDiscarded, dropped, own: await log.read(ownPullRequest, id) };
+  const barred = served && objectionToBuilding(served, (await readGates(log, nowMs))(served))?.message;
+  return { run: latest, isWriting, isDiscarded, dropped, barred, own: await log.read(ownPullRequest, id) };
 }
 
 async function hasLooseWrite(log: Log, ended: StartedRun): Promise<boolean> {
