@@ -87,6 +87,19 @@ export function describeCases(getWorld) {
       await narrow('capPercent: null');
     });
 
+    it('has its running build cancelled when it is closed', async () => {
+      const recipe = { install: 'true', test: 'sleep 100' };
+      const repository = await connected(world, await tested(world, ['merge']), { recipe });
+      const own = await openCase(world, `findingId: "${await repository.findingIn('merge')}"`);
+      await own.ask('build');
+      await repository.reaches('RUNNING');
+      await own.ask('close', 'reason: "Not now"');
+      await repository.reaches('ENDED');
+      const [{ runId }] = await repository.requests();
+      expect(await repository.ended(runId)).toMatchObject({ status: 'CANCELLED', reason: 'Its case was closed.' });
+      expect(repository.forge.branches()).toEqual(['main']);
+    });
+
     it('is built once more after CI fails, reaches the queue with its miss, and stays as it is once watch only', async () => {
       const own = await caseOfFinding(world);
       await own.ask('build');

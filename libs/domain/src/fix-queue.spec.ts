@@ -376,3 +376,34 @@ it("makes a case's pull request anew only once policy would let it be built, and
   world.ofCase = {};
   expect(world.move()).toContain('RunAdmitted');
 });
+
+describe('a build that its case no longer wants', () => {
+  const DROPPED = { dropped: 'Its case was closed.' };
+  let world;
+  beforeEach(() => (world = repositoryWith([entry('a', 'lock')])).build());
+
+  it.each([
+    ['ends with nothing pushed', false, []],
+    ['has what it was already pushing withdrawn', true, ['WithdrawalRequested']],
+  ])('is called off once, and %s', (_end, pushes, names) => {
+    world.ofCase = DROPPED;
+    expect([world.move(), world.move()]).toEqual([['RunCalledOff'], []]);
+    world.finish(world.unended()[0], pushes);
+    expect(world.move()).toEqual(['FixRequestMoved', ...names]);
+  });
+
+  it('is called off while it makes its pull request anew, which is then withdrawn', () => {
+    world.settle();
+    world.see(0, { conflictsWith: 'head' });
+    world.ofCase = DROPPED;
+    expect(world.move()).toEqual(['RunCalledOff']);
+    world.finish(world.unended()[0], false);
+    expect(world.move()).toEqual(['FixRequestMoved', 'WithdrawalRequested']);
+  });
+
+  it('is not made anew while a pause keeps it from being withdrawn', () => {
+    world.settle();
+    Object.assign(world, { ofCase: DROPPED, paused: true });
+    expect(world.see(0, { conflictsWith: 'head' })).toEqual([]);
+  });
+});

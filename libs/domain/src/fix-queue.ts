@@ -182,7 +182,8 @@ export const fixQueue: Decider<FixQueue, Command, QueueEvent> = {
           url,
           cleared,
           updatesTried: running || reason ? before.updatesTried : [],
-          ending: before.ending && stage === before.stage && runId === before.runId,
+          // A run that was called off may leave a pull request, which has yet to be withdrawn.
+          ending: before.ending && stage === before.stage && runId === before.runId && running === before.running,
         }));
         if (event.discardedFindingIds.length === 0) return after;
         const discardedIds = [...new Set([...state.discardedIds, ...event.discardedFindingIds])];

@@ -30,6 +30,8 @@ export function progressOf(request: FixRequest, all: QueueFacts, nowMs: number):
     return [{ ...next, discardedFindingIds: facts.isDiscarded ? findingsAskedOf(request, all) : [] }];
   }
   if (ending) return [];
+  // Its case may have been closed or rejected in the middle of a build, or of one that makes its pull request anew.
+  if (running && facts?.dropped) return [calledOff(request, facts.dropped)];
 
   const reason = facts?.dropped ?? whyNeedless(request, all.branches.get(request.branch));
   if (stage === FixStage.WAITING) return reason ? [moved(request, { stage: FixStage.ENDED, reason })] : [];

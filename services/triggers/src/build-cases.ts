@@ -36,6 +36,8 @@ export class BuildCases {
     await this.queues.catchUp({ repositoryId, branch, remediationIds: remediationsOf(state) });
     const retry = build.retries.at(-1);
     await (retry ? this.remake(state, build, retry) : this.ask(state, build));
+    // The case may have been closed or rejected meanwhile, when there was no run to call off.
+    await this.queues.decide(repositoryId, { type: 'Progress' });
   }
 
   private async ask(state: Case, { requested: { requestId, requester, hold } }: Build): Promise<void> {
