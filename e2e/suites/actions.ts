@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { eventually, hasKubernetes, kubectlProgram, startKubernetes } from '#testing';
+import { caseNamed } from '../fixtures/cases.js';
 import { mutate, refusalOf } from '../fixtures/mutate.js';
 import { actionsIn, startRunner } from '../fixtures/runner.js';
 
@@ -220,6 +221,28 @@ export function describeActions(getWorld, getModel) {
           401, 401, 401,
         ]);
         expect((await world.post({ query: '{ me { id } }' }, credential)).status).toBe(401);
+      });
+
+      it('fail the window of one that was settled as succeeded, once a renewed runner reports otherwise', async () => {
+        await actions.define({ runnerId, name: 'fail', command: `sh -c 'exit 3'`, windowHours: 1 });
+        const failing = await actions.propose({ caseId, runnerId, name: 'fail' });
+        network.carry = (jobs) => ((network.isDown ||= jobs.length > 0), jobs);
+        await actions.approve(failing);
+        await runner.program.printed(new RegExp(`(${failing.id}) exited`));
+        const renewed = await world.cliJson('runners', 'renew', 'host');
+        await actions.once(failing, { status: 'UNKNOWN' });
+        Object.assign(network, { carry: (jobs) => jobs, isDown: false });
+
+        const settled = await world.cliJson('actions', 'settle', failing.id, '--as', 'succeeded', '--note', 'Looked.');
+        expect(settled).toMatchObject({ status: 'succeeded', reason: expect.stringContaining('Looked.') });
+        const { windowId: id } = await actions.once(failing, { windowId: expect.any(String) });
+        const own = caseNamed(world, caseId);
+        await own.until({ band: 'WATCHING', windows: [{ id, outcome: null }] });
+
+        expect(await runner.program.exited).toBe(1);
+        await runner.start(renewed.token);
+        await actions.once(failing, { status: 'FAILED', exitCode: 3 });
+        await own.until({ setback: { code: 'WINDOW_FAILING' }, windows: [{ id, outcome: 'FAILED' }] });
       });
     });
   });

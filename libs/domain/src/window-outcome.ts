@@ -55,8 +55,8 @@ export function recordWith(record: WindowRecord, check: WindowCheck): WindowReco
 /** A quiet guard says nothing of the environment, so only a person or the probes can pass a window. */
 export function outcomeOfWindow(record: WindowRecord): { readonly outcome: WindowOutcome; readonly summary: string } {
   const { keys, failure, passedBy, doubt, firedIds, decidedIds } = record;
-  if (keys.length === 0) return { outcome: 'unwatched', summary: 'Nothing was watched.' };
   if (failure) return { outcome: 'failed', summary: failure };
+  if (keys.length === 0) return { outcome: 'unwatched', summary: 'Nothing was watched.' };
   if (firedIds.some((id) => !decidedIds.includes(id))) {
     return { outcome: 'inconclusive', summary: 'The guard fired, and nobody confirmed or dismissed the recurrence.' };
   }

@@ -96,6 +96,14 @@ describe('a recovery window', () => {
     expect(window.when({ type: 'Close', probes: [] }, at(99))).toEqual([]);
   });
 
+  it.each(['failed', 'refused'])('fails once when its action is reported as %s, even after it passed', (status) => {
+    const window = watched({ source: 'action' });
+    window.record(person('pass'));
+    window.close([]);
+    const told = ['succeeded', status, status].map((it) => window.when({ type: 'FollowAction', status: it }));
+    expect(told).toEqual([[], ['WindowFailing'], []]);
+  });
+
   it('does not close on conclusions that a deployment has outdated', () => {
     const window = watched();
     window.deploy(59);

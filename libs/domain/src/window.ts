@@ -15,6 +15,7 @@ import {
   type WindowOpened,
   WindowOpenedSchema,
 } from '#events';
+import type { ActionStatus } from './actions/action.js';
 import { type Decider, type Refusal, refuse } from './decider.js';
 import { HOUR_MS } from './limits.js';
 import { EMPTY_RECORD, outcomeOfWindow, recordWith, type WindowCheck, type WindowRecord } from './window-outcome.js';
@@ -54,6 +55,8 @@ export type WindowCommand =
   | { readonly type: 'Record'; readonly check: WindowCheck }
   /** With what each probe's readings come to. `deployedSinceMs` is what those were judged by. */
   | { readonly type: 'Close'; readonly probes: readonly WindowCheck[]; readonly deployedSinceMs: number | undefined }
+  /** How the action that opened it stands now. */
+  | { readonly type: 'FollowAction'; readonly status: ActionStatus }
   | { readonly type: 'RollBack'; readonly digest: string; readonly reason: string; readonly pointer: string }
   | { readonly type: 'Sign'; readonly receiptBlob: string };
 
@@ -86,6 +89,8 @@ export const recoveryWindow: Decider<RecoveryWindow | undefined, WindowCommand, 
         );
       case 'Close':
         return window.state === 'watching' && nowMs >= window.subject.closesAtMs ? close(window, command) : [];
+      case 'FollowAction':
+        return followAction(window, command.status);
       case 'RollBack': {
         if (window.state === 'rolled-back') return refuse('ALREADY_ROLLED_BACK', 'Its rollback is recorded already.');
         const { digest, reason, pointer } = command;
@@ -108,7 +113,7 @@ export const recoveryWindow: Decider<RecoveryWindow | undefined, WindowCommand, 
       case 'suture.window.v1.WindowCheckRecorded':
         return { ...window, record: recordWith(window.record, event as WindowCheck) };
       case 'suture.window.v1.WindowFailing':
-        return window;
+        return { ...window, record: { ...window.record, failure: event.reason } };
       case 'suture.window.v1.WindowElapsed':
         return { ...window, state: 'elapsed' };
       case 'suture.window.v1.RollbackRecorded':
@@ -187,6 +192,13 @@ function record({ subject, record: before }: RecoveryWindow, check: WindowCheck)
   return isFirstFailure
     ? [recorded, create(WindowFailingSchema, { ...placeOf(subject), reason: after.failure })]
     : [recorded];
+}
+
+/** A runner's late result replaces what a person settled, so it fails even a window that has elapsed and passed. */
+function followAction({ subject, state, record: { failure } }: RecoveryWindow, status: ActionStatus): Event[] {
+  if (status === 'succeeded' || failure || state === 'rolled-back') return [];
+  const reason = `Its action was settled as succeeded, and the runner has since reported it as ${status}.`;
+  return [create(WindowFailingSchema, { ...placeOf(subject), reason })];
 }
 
 function close(window: RecoveryWindow, command: Extract<WindowCommand, { type: 'Close' }>): Event[] {

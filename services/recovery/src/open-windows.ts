@@ -1,6 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { type Changed, OpenWindow, type OpenWindowInput } from '#commands';
 import {
+  action,
   type Case,
   caseFile,
   deriveId,
@@ -13,7 +14,7 @@ import {
   unknownCase,
   type WindowSubject,
 } from '#domain';
-import { type CaseMerged, CaseMergedSchema, present } from '#events';
+import { ActionDroppedSchema, ActionFinishedSchema, type CaseMerged, CaseMergedSchema, present, type WindowOpened, WindowOpenedSchema } from '#events';
 import { type CommandContext, Log, OnCommand, OnEvent, type StoredEvent } from '#log';
 
 type Origin = Pick<WindowSubject, 'source' | 'digest' | 'commit' | 'actionId'>;
@@ -43,8 +44,25 @@ export class OpenWindows {
     if (!digest) throw refuse('DIGEST_REQUIRED', 'Name the digest that was deployed: this case has had no window.');
     // The same fix can be seen to leave the environment again.
     const commit = digest === last?.subject.digest ? last.subject.commit : '';
-    const id = actionId ? deriveId('window', state.id, actionId) : nextId;
+    const id = actionId ? windowIdOfAction(state.id, actionId) : nextId;
     return this.open(id, state, { source, digest, commit, actionId }, input);
+  }
+
+  @OnEvent(ActionFinishedSchema, ActionDroppedSchema)
+  afterResult(_event: unknown, { aggregateId }: StoredEvent): Promise<void> {
+    return this.followAction(aggregateId);
+  }
+
+  /** The runner's result may have come while the window was being opened. */
+  @OnEvent(WindowOpenedSchema)
+  async afterOpening({ actionId }: WindowOpened): Promise<void> {
+    if (actionId) await this.followAction(actionId);
+  }
+
+  private async followAction(actionId: string): Promise<void> {
+    const { proposed, status } = present(await this.log.read(action, actionId));
+    const id = windowIdOfAction(proposed.caseId, actionId);
+    if (await this.log.read(recoveryWindow, id)) await this.log.execute(recoveryWindow, id, { type: 'FollowAction', status });
   }
 
   /** A person's window is named after the one before. So two who ask at once open one, even before the case hears. */
@@ -61,4 +79,8 @@ export class OpenWindows {
     const command = { type: 'Open', subject, hours, pointer: asked.pointer ?? '' } as const;
     return { id, sequence: (await this.log.execute(recoveryWindow, id, command)).sequence };
   }
+}
+
+function windowIdOfAction(caseId: string, actionId: string): string {
+  return deriveId('window', caseId, actionId);
 }

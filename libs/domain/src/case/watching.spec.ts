@@ -15,6 +15,7 @@ const STEPS = {
   fail: check('fail'),
   doubt: check('inconclusive'),
   close: { type: 'Close', probes: [] },
+  actionFails: { type: 'FollowAction', status: 'failed' },
   rollBack: { type: 'RollBack', digest: 'old', reason: 'Slow.', pointer: '' },
 };
 
@@ -43,6 +44,8 @@ it.each([
   [['doubt', 'close'], 'needs-attention', 'WINDOW_INCONCLUSIVE'],
   [['fail'], 'needs-attention', 'WINDOW_FAILING'],
   [['fail', 'pass', 'close'], 'needs-attention', 'WINDOW_FAILED'],
+  [['actionFails'], 'needs-attention', 'WINDOW_FAILING'],
+  [['actionFails', 'close'], 'needs-attention', 'WINDOW_FAILED'],
   [['pass', 'rollBack', 'close'], 'needs-attention', 'ROLLED_BACK'],
 ])('puts a case whose window has had %j in %s', (steps, band, code) => {
   const file = opened();
@@ -59,6 +62,15 @@ it.each([
   file.state = { ...file.state, ...standing };
   file.see(windowAfter(['pass', 'close'], { source: 'action' }));
   expect([file.state.window.standing, file.state.ended?.resolved ?? false]).toEqual(['passed', resolves]);
+});
+
+it("opens again when its window's action proves to have failed, whatever older news comes after", () => {
+  const file = opened();
+  const after = (...steps) => {
+    file.see(windowAfter(['pass', 'close', ...steps], { source: 'action' }));
+    return bandOf(file.state);
+  };
+  expect([after(), after('actionFails'), after()]).toEqual(['resolved', 'needs-attention', 'needs-attention']);
 });
 
 it('follows the latest window alone, and leaves a case that a person closed', () => {
@@ -83,7 +95,7 @@ it('is resolved exactly while its window has elapsed with a pass, no failure and
     const file = opened();
     for (let count = 0; count <= steps.length; count++) file.see(windowAfter(steps.slice(0, count)));
     const inTime = steps.slice(0, Math.max(0, steps.indexOf('close')));
-    const isRecovered = inTime.includes('pass') && !inTime.includes('fail') && !steps.includes('rollBack');
+    const isRecovered = inTime.includes('pass') && !inTime.includes('fail') && !steps.includes('rollBack') && !steps.includes('actionFails');
     expect(bandOf(file.state) === 'resolved').toBe(isRecovered);
   });
   await fc.assert(property, { seed: 9, numRuns: 500 });

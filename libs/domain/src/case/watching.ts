@@ -6,18 +6,22 @@ import type { CaseEvent } from './case.js';
 import { endOffer } from './deciding.js';
 import type { Case } from './state.js';
 
+const UNDOINGS = ['rolled-back', 'failed'];
+
 export interface SeenWindow {
   readonly windowId: string;
   readonly window: RecoveryWindow;
 }
 
-/** A case follows its latest window. Only one that elapsed and passed resolves it, and a rollback undoes that. */
+/** A case follows its latest window. Only one that elapsed and passed resolves it, and a rollback or a late failure undoes that. */
 export function watch(state: Case, { windowId, window }: SeenWindow, nowMs: number): CaseEvent[] {
   const { opensAtMs } = window.subject;
   const { standing, summary } = standingOf(window);
   const known = state.window;
   if (known && (known.windowId === windowId ? known.standing === standing : known.opensAtMs > opensAtMs)) return [];
-  if (state.ended && !(state.ended.resolved && standing === 'rolled-back')) return [];
+  // Only a reading from before a window's undoing can have it pass.
+  if (standing === 'passed' && known?.windowId === windowId && UNDOINGS.includes(known.standing)) return [];
+  if (state.ended && !(state.ended.resolved && UNDOINGS.includes(standing))) return [];
   const seen = create(CaseWindowSeenSchema, { windowId, watching: window.state === 'watching', standing, opensAtMs });
   if (standing === 'watching') return [seen];
   // An action eases an incident. It mends no finding, and ending the case would withdraw a fix that is under way.
