@@ -157,6 +157,10 @@ export function describeActions(getWorld, getModel) {
         await runner.program.printed(new RegExp(`(${voided.id}) is refused.*no approval`));
         await actions.once(voided, { status: 'CANCELLED', reason: expect.stringContaining('catalog entry') });
         network.carry = (jobs) => jobs;
+        const approvalOf = async ({ id }) => (await world.graphql(`{ approval(id: "${id}") { status } }`)).status;
+        await eventually(async () =>
+          expect(await Promise.all([first, rejected, edited, voided].map(approvalOf))).toEqual(['APPROVED', 'DISCARDED', 'CANCELLED', 'CANCELLED']),
+        );
 
         expect([notes(), (await actions.read(first)).status]).toEqual(['first\n', 'SUCCEEDED']);
         expect(network.sent.map(({ id }) => id)).not.toContain(rejected.id);

@@ -1,5 +1,5 @@
 import { Controller } from '@nestjs/common';
-import { action, actionDigestOf, awaitsStart, commandLineOf } from '#domain';
+import { action, actionDigestOf, approval, awaitsStart, commandLineOf } from '#domain';
 import { ActionDroppedSchema, type ActionProposed, ActionProposedSchema, ApprovalKind, present } from '#events';
 import { Log, OnEvent, type StoredEvent } from '#log';
 import { Approvals } from './approvals.js';
@@ -23,7 +23,10 @@ export class HoldActions {
   }
 
   @OnEvent(ActionDroppedSchema)
-  close(_dropped: unknown, { aggregateId }: StoredEvent): Promise<void> {
-    return this.approvals.voidIfAny(aggregateId);
+  async close(_dropped: unknown, { aggregateId: id }: StoredEvent): Promise<void> {
+    await this.approvals.voidIfAny(id);
+    // One that has let its action start was used, even if the program then proved to be missing.
+    const [{ started }, decision] = [present(await this.log.read(action, id)), await this.log.read(approval, id)];
+    if (decision && !started) await this.approvals.decide(id, { type: 'Revoke' });
   }
 }
