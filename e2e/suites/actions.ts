@@ -84,7 +84,7 @@ export function describeActions(getWorld, getModel) {
 
         expect((await world.cli('cases', 'show', caseId)).stdout).toMatch(/failed .*missing.*succeeded .*succeeded /s);
 
-        await mutate(world, `revokeRunner(id: "${runnerId}")`);
+        expect(await world.cliJson('runners', 'revoke', 'cluster')).toMatchObject({ id: runnerId, status: 'revoked' });
         expect(await runner.program.exited).toBe(1);
         expect(await world.cliJson('runners', 'list')).toMatchObject([
           { status: 'revoked', lastContactAt: expect.any(String), programs: ['kubectl'] },
@@ -159,7 +159,12 @@ export function describeActions(getWorld, getModel) {
         network.carry = (jobs) => jobs;
         const approvalOf = async ({ id }) => (await world.graphql(`{ approval(id: "${id}") { status } }`)).status;
         await eventually(async () =>
-          expect(await Promise.all([first, rejected, edited, voided].map(approvalOf))).toEqual(['APPROVED', 'DISCARDED', 'CANCELLED', 'CANCELLED']),
+          expect(await Promise.all([first, rejected, edited, voided].map(approvalOf))).toEqual([
+            'APPROVED',
+            'DISCARDED',
+            'CANCELLED',
+            'CANCELLED',
+          ]),
         );
 
         expect([notes(), (await actions.read(first)).status]).toEqual(['first\n', 'SUCCEEDED']);
@@ -205,6 +210,8 @@ export function describeActions(getWorld, getModel) {
         const { id, command } = await world.cliJson('actions', 'suggest', '--case', caseId);
         expect((await world.cli('actions', 'show', id)).stdout).toContain(command);
         expect(await world.cliJson('actions', 'cancel', id)).toMatchObject({ status: 'cancelled' });
+        expect(await actions.define({ runnerId, ...NOTE, name: 'spare' })).toEqual({ id: `${runnerId}/spare` });
+        await world.cliJson('actions', 'delete', 'spare', '--runner', 'host');
         const [listed, catalog, settled] = await Promise.all([
           world.cliJson('actions', 'list', '--runner', 'host', '--status', 'cancelled', '--limit', '1'),
           world.cliJson('actions', 'catalog', '--runner', 'host'),

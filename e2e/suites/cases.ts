@@ -122,7 +122,9 @@ export function describeCases(getWorld) {
       await mutate(world, `narrowRepository(input: { repositoryId: "${own.repository.id}" watchOnly: true })`);
       await own.forge.pushTo('main', conflicting(files, 'MIT'));
       await eventually(async () =>
-        expect(await own.repository.requests()).toMatchObject([{ runId, reason: expect.stringContaining('watch only') }]),
+        expect(await own.repository.requests()).toMatchObject([
+          { runId, reason: expect.stringContaining('watch only') },
+        ]),
       );
     });
 

@@ -85,6 +85,8 @@ export function describeMerging(getWorld) {
       expect((await world.cli('cases', 'receipt', own.id)).stderr).toContain('A merge by hand has no receipt.');
       const memories = () => world.list(`memories(repositoryId: "${repositoryId}")`, 'title');
       expect(await memories()).toEqual([]);
+      const propose = () => refusalOf(world, `proposeLessons(input: { repositoryId: "${repositoryId}" })`);
+      expect(await propose()).toBe('NO_LESSONS');
       await world.cli('lessons', 'accept', lessons[0].id);
       await eventually(async () => expect(await memories()).toHaveLength(1));
       await world.cli('lessons', 'propose', '--repo', repositoryId);
@@ -99,6 +101,9 @@ export function describeMerging(getWorld) {
       const { recurrences } = await own.until({ recurrences: [{ status: 'WAITING' }] });
       await world.cli('recurrences', 'confirm', recurrences[0].id);
       await own.until({ setback: { code: 'WINDOW_FAILING' }, windows: [{ id: window.id, outcome: 'FAILED' }, {}] });
+
+      await own.forge.pullRequest(2).merge();
+      expect(await propose()).toBe('NOTHING_TO_PROPOSE');
     });
 
     it('merges nothing on a plain git remote, which has no CI, and sees a merge by hand there', async () => {

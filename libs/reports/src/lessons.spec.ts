@@ -33,12 +33,12 @@ it('knows its markers after an editor has indented them, and not in an example',
 });
 
 it.each([
-  [`${BEGIN}\n`, 'line 1'],
-  [`${END}\n${BEGIN}\n`, 'line 1, 2'],
-  [`${BEGIN}\n${END}\n${BEGIN}\n${END}\n`, 'line 1, 2, 3, 4'],
-  ['Caf\uFFFD', 'not UTF-8'],
-])('refuses %j', (before, cause) => {
-  expect(() => write(before)).toThrow(cause);
+  [`${BEGIN}\n`, 'BAD_BLOCK', 'line 1'],
+  [`${END}\n${BEGIN}\n`, 'BAD_BLOCK', 'line 1, 2'],
+  [`${BEGIN}\n${END}\n${BEGIN}\n${END}\n`, 'BAD_BLOCK', 'line 1, 2, 3, 4'],
+  ['Caf\uFFFD', 'NOT_UTF8', 'not UTF-8'],
+])('refuses %j', (before, code, cause) => {
+  expect(() => write(before)).toThrow(expect.objectContaining({ code, message: expect.stringContaining(cause) }));
 });
 
 it('lets no lesson close the block, hide words or import a file', async () => {

@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import {
-  branchMoved,
   type Case,
   caseChecksOf,
   ciCheckOf,
@@ -8,35 +7,25 @@ import {
   getJson,
   type MergeCandidate,
   type MergePorts,
-  mergedByHand,
   nextStep,
   type OwnPullRequest,
   ownPullRequest,
   putJson,
-  refuse,
   run,
   type StartedRun,
   takesNewVersion,
   verificationOf,
 } from '#domain';
 import { CheckStatus, type MergeAsked, present, type Requester, type RunRequest, wordFor } from '#events';
-import type { MergeOutcome } from '#forge';
 import { BlobStore, Clock, Log } from '#log';
 import type { MergeFacts } from '#receipts';
 import { type ConnectedRepository, ForgeAccess } from './forge-access.js';
+import { mergedIn } from './merged-in.js';
 import { OwnPullRequests } from './own-pull-requests.js';
 import { proposedOnto } from './proposed-head.js';
 import { Receipts } from './receipts.js';
 
 type Draft = Omit<MergeFacts, 'commit' | 'recordedAt'>;
-
-const CODES = {
-  retargeted: 'TARGET_CHANGED',
-  closed: 'PULL_REQUEST_CLOSED',
-  draft: 'DRAFT',
-  conflict: 'CONFLICT',
-  protected: 'BRANCH_PROTECTED',
-} as const;
 
 /** Joins a merge to its forge, its mirror and the key for receipts. */
 @Injectable()
@@ -127,21 +116,5 @@ export class MergeAccess {
 
   private async buildOf({ fix }: OwnPullRequest): Promise<StartedRun> {
     return present(await this.log.read(run, fix.runId));
-  }
-}
-
-function mergedIn(result: MergeOutcome, head: string): Awaited<ReturnType<MergePorts['merge']>> {
-  switch (result.outcome) {
-    case 'merged':
-      return result.merge;
-    case 'already-merged':
-      if (result.merge.bySuture && result.headCommit === head) return result.merge;
-      throw mergedByHand();
-    case 'later':
-      return 'later';
-    case 'moved':
-      throw branchMoved();
-    default:
-      throw refuse(CODES[result.outcome], result.reason);
   }
 }

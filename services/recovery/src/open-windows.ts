@@ -14,7 +14,15 @@ import {
   unknownCase,
   type WindowSubject,
 } from '#domain';
-import { ActionDroppedSchema, ActionFinishedSchema, type CaseMerged, CaseMergedSchema, present, type WindowOpened, WindowOpenedSchema } from '#events';
+import {
+  ActionDroppedSchema,
+  ActionFinishedSchema,
+  type CaseMerged,
+  CaseMergedSchema,
+  present,
+  type WindowOpened,
+  WindowOpenedSchema,
+} from '#events';
 import { type CommandContext, Log, OnCommand, OnEvent, type StoredEvent } from '#log';
 
 type Origin = Pick<WindowSubject, 'source' | 'digest' | 'commit' | 'actionId'>;
@@ -62,7 +70,8 @@ export class OpenWindows {
   private async followAction(actionId: string): Promise<void> {
     const { proposed, status } = present(await this.log.read(action, actionId));
     const id = windowIdOfAction(proposed.caseId, actionId);
-    if (await this.log.read(recoveryWindow, id)) await this.log.execute(recoveryWindow, id, { type: 'FollowAction', status });
+    if (await this.log.read(recoveryWindow, id))
+      await this.log.execute(recoveryWindow, id, { type: 'FollowAction', status });
   }
 
   /** A person's window is named after the one before. So two who ask at once open one, even before the case hears. */

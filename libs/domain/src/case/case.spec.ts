@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { CasePullRequestSeenSchema, create, FixStage } from '#events';
+import { objectionToWidening } from '../briefing.js';
 import { Refusal } from '../decider.js';
 import { SEVERITIES } from '../finding.js';
 import { objectionToAutoMerge } from './auto-merge.js';
@@ -82,6 +83,35 @@ it('builds by hand behind the same gate as unattended, and unattended only when 
     ]);
   });
   await fc.assert(property, SEEDED);
+});
+
+describe('a step that is out of turn', () => {
+  const gate = gateOf(casePolicy.initial);
+  const [SCOPE, BUILD, MOVE] = [
+    { type: 'Scope' },
+    { type: 'Build', gate },
+    { type: 'Edit', change: { repositoryId: 'api', branch: 'main' } },
+  ];
+  const INCIDENT = { source: 'incident', repositoryId: 'shop', title: 'Down', severity: 'high' };
+  const codesOf = (state, ...commands) => commands.map((it) => caseFile.decide(it, state, CONTEXT).code);
+
+  it('is refused until the case has a repository', () => {
+    const state = opened({ ...INCIDENT, repositoryId: '' });
+    expect(codesOf(state, SCOPE, BUILD)).toEqual(['NO_REPOSITORY', 'NO_REPOSITORY']);
+    expect(codesOf(after(caseFile, state, MOVE), SCOPE, BUILD)).toEqual([undefined, undefined]);
+  });
+
+  it('is refused while the case is being scoped or built', () => {
+    expect(codesOf(after(caseFile, opened(INCIDENT), SCOPE), MOVE)).toEqual(['CASE_BUSY']);
+    const building = after(caseFile, scoped(INCIDENT, 'agent'), BUILD);
+    expect(codesOf(building, SCOPE, BUILD, MOVE)).toEqual(['CASE_BUSY', 'CASE_BUSY', 'CASE_BUSY']);
+  });
+
+  it('widens no brief that is missing, or that is being replaced', () => {
+    const briefed = scoped(INCIDENT, 'agent');
+    const states = [opened(INCIDENT), briefed, after(caseFile, briefed, SCOPE)];
+    expect(states.map((it) => objectionToWidening(it)?.code)).toEqual(['NO_BRIEF', undefined, 'CASE_BUSY']);
+  });
 });
 
 describe('a build that the cap cuts short', () => {

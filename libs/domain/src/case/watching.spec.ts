@@ -95,7 +95,11 @@ it('is resolved exactly while its window has elapsed with a pass, no failure and
     const file = opened();
     for (let count = 0; count <= steps.length; count++) file.see(windowAfter(steps.slice(0, count)));
     const inTime = steps.slice(0, Math.max(0, steps.indexOf('close')));
-    const isRecovered = inTime.includes('pass') && !inTime.includes('fail') && !steps.includes('rollBack') && !steps.includes('actionFails');
+    const isRecovered =
+      inTime.includes('pass') &&
+      !inTime.includes('fail') &&
+      !steps.includes('rollBack') &&
+      !steps.includes('actionFails');
     expect(bandOf(file.state) === 'resolved').toBe(isRecovered);
   });
   await fc.assert(property, { seed: 9, numRuns: 500 });
