@@ -17,6 +17,7 @@ const SOURCES = { MERGE: 'the merge', ACTION: 'an action', HAND: 'a person' };
 
 export function Windows({ of: { id, windows, endedAt } }: { readonly of: Case }): ReactNode {
   const [latest, ...earlier] = windows;
+  if (endedAt && !latest) return null;
   const canPass = latest?.state === 'WATCHING' && latest.outcome !== 'FAILED';
   return (
     <Section
