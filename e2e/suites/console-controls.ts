@@ -149,6 +149,23 @@ export function describeConsoleControls(getWorld) {
       await trigger.waitFor({ state: 'detached' });
     }, 120_000);
 
+    it('replay a parked message once, however often it is pressed', async () => {
+      const { forge } = await world.repository({ 'a.txt': 'a' });
+      const pullRequest = forge.openPullRequest({ branch: 'more', files: { 'b.txt': 'b' } });
+      world.github.hold('issues/create-comment', 'before').fail(403, { message: 'Locked for a replay' });
+      await pullRequest.comment('writer', '@suture help');
+      const page = await visit(world, '/settings/health');
+      const parked = row(page, 'Parked messages', 'Locked for a replay');
+      await parked.waitFor();
+      const reply = world.github.hold('issues/create-comment', 'after');
+      await button(parked, 'Replay').click();
+      await reply.reached;
+      const isDisabled = await button(parked, 'Replay').isDisabled();
+      reply.release();
+      await parked.waitFor({ state: 'detached' });
+      expect([isDisabled, pullRequest.comments(world.github.botLogin).length]).toEqual([true, 1]);
+    });
+
     it('ticket and dismiss what the keyboard selected, and discard, re-run and cancel a held fix', async () => {
       const repository = await connected(world, { 'app.py': python(WEAK_YAML) });
       const id = await repository.findingIn(null);

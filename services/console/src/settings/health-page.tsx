@@ -71,7 +71,6 @@ function Lag(): ReactNode {
 
 function Parked(): ReactNode {
   const pages = usePages(ParkedMessagesDocument, {}, { on: ['PARKED_MESSAGE'], size: 20 });
-  const replay = useAction(ReplayMessageDocument, { done: 'Its service has the message again.' });
   return (
     <Section
       title="Parked messages"
@@ -90,17 +89,20 @@ function Parked(): ReactNode {
           { title: 'Service', cell: ({ service }) => service },
           { title: 'Run', cell: ({ runId }) => runId && <To to={`/runs/${runId}`}>Its run</To> },
           { title: 'Parked', cell: ({ parkedAt }) => <Time at={parkedAt} /> },
-          {
-            ...ACTIONS,
-            cell: ({ id }) => (
-              <ActionButton size="compact-sm" needs="CHANGE_SETTINGS" onClick={() => replay.run({ id })}>
-                Replay
-              </ActionButton>
-            ),
-          },
+          { ...ACTIONS, cell: ({ id }) => <Replay id={id} /> },
         ]}
       />
     </Section>
+  );
+}
+
+/** The answer waits for the service's handler, which a second press would run again. */
+function Replay({ id }: { readonly id: string }): ReactNode {
+  const replay = useAction(ReplayMessageDocument, { done: 'Its service has handled the message.' });
+  return (
+    <ActionButton size="compact-sm" needs="CHANGE_SETTINGS" loading={replay.pending} onClick={() => replay.run({ id })}>
+      Replay
+    </ActionButton>
   );
 }
 
