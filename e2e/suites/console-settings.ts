@@ -36,8 +36,9 @@ export function describeConsoleSettings(getWorld) {
       await expectAccessible(page);
     });
 
-    it('previews a template as Markdown, with no HTML and no image', async () => {
-      const page = await visit(getWorld(), '/settings/pull-requests');
+    it('previews a template as Markdown, with no HTML and no image, and saves it', async () => {
+      const world = getWorld();
+      const page = await visit(world, '/settings/pull-requests');
       await page
         .getByLabel('Template')
         .fill('## Why\n\n**Bold** <u>raw</u> ![logo](/logo.png) [go](mailto:a@b.example) <!-- hint -->');
@@ -45,6 +46,12 @@ export function describeConsoleSettings(getWorld) {
       await preview.getByRole('heading', { name: 'Why' }).waitFor();
       await preview.getByText('Bold <u>raw</u> [Image: logo] go', { exact: true }).waitFor();
       expect(await preview.locator('u, img, a:not([href^=http])').count()).toBe(0);
+      for (const template of ['## Why', '']) {
+        await page.getByLabel('Template').fill(template);
+        await button(page, 'Save').click();
+        await page.getByText('Not saved yet').waitFor({ state: 'detached' });
+        expect(await world.graphql('{ organisation { template } }')).toEqual({ template });
+      }
     });
 
     it('guides someone for whom nothing has been scanned, and says what is not there', async () => {
@@ -53,7 +60,17 @@ export function describeConsoleSettings(getWorld) {
       const page = await visit(world, '/', { as: await world.as('team-contributor', { teams: ['Newcomers'] }) });
       await page.getByText('Get your first verified fix').waitFor();
       await expectAccessible(page);
+      // A live update would read it again before the button does.
+      await page.routeWebSocket(/graphql/, () => {});
+      await page.route('/graphql', (route) =>
+        route.request().postData().includes('query Run(')
+          ? route.fulfill({ json: { errors: [{ message: 'The database is away.' }] } })
+          : route.continue(),
+      );
       await page.goto(`/runs/${'0'.repeat(20)}`);
+      await page.getByRole('alert').getByText('The database is away.').waitFor();
+      await page.unroute('/graphql');
+      await button(page, 'Try again').click();
       await page.getByText('There is no such run').waitFor();
       await expectAccessible(page);
     });
