@@ -27,6 +27,8 @@ export function describeConsoleShell(getWorld) {
       expect(foreign.status).toBe(403);
 
       const page = await newPage(world);
+      await page.goto('/sign-in');
+      await page.getByRole('heading', { name: 'Sign in' }).waitFor();
       await page.goto(link);
       await page.getByText('Live', { exact: true }).waitFor();
       expect(page.url()).toBe(`${world.url}/`);

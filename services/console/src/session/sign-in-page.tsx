@@ -1,5 +1,5 @@
 import { Button, Center, Code, Paper, Stack, Text, Title } from '@mantine/core';
-import { useDocumentTitle } from '@mantine/hooks';
+import { useDocumentTitle, useWindowEvent } from '@mantine/hooks';
 import type { ReactNode } from 'react';
 import { replace, useLoaderData, useLocation } from 'react-router';
 import { INSTALL } from '../api/install.js';
@@ -20,6 +20,8 @@ export function SignInPage(): ReactNode {
   const { pathname, search } = useLocation();
   const next = pathname === '/sign-in' ? '/' : pathname + search;
   useDocumentTitle('Sign in · Suture');
+  // A link that is pasted over this page changes only the fragment, which runs no loader.
+  useWindowEvent('hashchange', () => location.reload());
   return (
     <Center component="main" mih="100dvh" p="md">
       <Paper withBorder p="xl" w={420} maw="100%">
