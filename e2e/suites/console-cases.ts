@@ -140,6 +140,7 @@ export function describeConsoleCases(getWorld) {
       await submit(button(page, 'Widen'), { 'CI files': true }, 'Widen it');
       await section(page, 'Brief').getByText('Widened to').waitFor();
       await submit(button(page, 'Open a window'), { Digest: 'sha256:elsewhere' }, 'Start watching');
+      await page.getByText('Its recovery is being watched').waitFor();
       await submit(
         button(page, 'Record a check'),
         { 'What you looked at': 'Logs', Result: { option: 'Failed' } },

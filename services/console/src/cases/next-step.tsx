@@ -70,6 +70,13 @@ export function NextStep({ of }: { readonly of: Case }): ReactNode {
       />
     );
   }
+  if (start && of.band === 'WATCHING') {
+    return (
+      <Notice tone="waiting" title="Its recovery is being watched" action={start}>
+        If its window passes, it is resolved without a build.
+      </Notice>
+    );
+  }
   return (
     start && (
       <Notice tone="waiting" title={repository ? 'It waits to be built' : 'It names no repository'} action={start}>
