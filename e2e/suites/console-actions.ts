@@ -61,6 +61,9 @@ export function describeConsoleActions(getWorld) {
       await propose('1');
       await submit(button(newest, 'Reject'), { Reason: 'Not now.' }, 'Reject the action');
       await newest.getByText('Not now.').waitFor();
+      await propose('3');
+      await button(newest, 'Withdraw').click();
+      await newest.getByText('Cancelled', { exact: true }).waitFor();
 
       await actions.approve(await propose('60'));
       await eventually(() => expect(existsSync(join(runner.dir, 'began-60'))).toBe(true));
@@ -91,6 +94,11 @@ export function describeConsoleActions(getWorld) {
       await page.goto('/settings/runners');
       await page.getByRole('row', { name: /rack-1.*Offline/ }).waitFor();
       await submit(button(page, 'Delete wait'), {}, 'Delete');
+      await button(page, 'New token for rack-1').click();
+      await button(page, 'Make a token').click();
+      expect(await page.getByText(/--token suture_runner_/).textContent()).not.toContain(token);
+      await button(page, 'Done').click();
+      await page.getByRole('row', { name: /rack-1.*Not enrolled/ }).waitFor();
       await submit(button(page, 'Revoke rack-1'), {}, 'Revoke');
       await page.getByRole('row', { name: /rack-1.*Revoked/ }).waitFor();
       await mutate(world, `closeCase(id: "${caseId}", reason: "Done")`);

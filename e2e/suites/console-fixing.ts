@@ -37,6 +37,7 @@ export function describeConsoleFixing(getWorld) {
 
       await page.locator('[data-row-link]').click();
       await page.getByText('Fixed in 1.0.1').waitFor();
+      await page.getByRole('region', { name: 'Dependency paths' }).getByText('merge@1.0.0').waitFor();
       await expectAccessible(page);
       expect(await button(page, 'Dismiss').getAttribute('aria-description')).toContain('may not dismiss findings');
       await button(page, 'Fix now').click();
