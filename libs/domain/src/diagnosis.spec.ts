@@ -31,7 +31,7 @@ it.each([
   ['Advisories', { feeds: [{ name: 'PyPI', ageMs: Infinity, problem: '404' }] }, 'PyPI 404'],
   ['Coverage', { failingBranches: [...'abcdefg'] }, 'a, b, c, d, e, and more'],
   ['Budget', { spending: { spentUsd: 10, limitUsd: 10, refusedCount: 3 } }, '3'],
-  ['Pause', { paused: true }, 'paused'],
+  ['Pause', { paused: true }, 'commits, comments and pull requests wait'],
   ['Gitea', { forges: [{ name: 'Gitea', status: 'fail', summary: 'It said: 401.' }] }, '401'],
 ])('names what is wrong with %s, and a remedy', (name, change, culprit) => {
   expect(faultsOf(change)).toEqual([
