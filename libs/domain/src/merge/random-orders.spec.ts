@@ -76,9 +76,13 @@ class Trial {
     const task = { release };
     const io = () => {
       if (task.fuel-- > 0) return undefined;
-      this.stopped.push(task);
-      task.onStop();
-      return new Promise((resume) => (task.resume = resume));
+      // Reads that are made side by side stop together.
+      task.pause ??= new Promise((resume) => {
+        task.resume = () => resume((task.pause = undefined));
+        this.stopped.push(task);
+        task.onStop();
+      });
+      return task.pause;
     };
     task.resume = () =>
       work(io)
@@ -204,7 +208,7 @@ async function search(swapped) {
     merges.push(...trial.merges);
     if (trial.violations.length > 0) throw new Error(trial.violations[0]);
   });
-  await fc.assert(property, { seed: 9, numRuns: 300, endOnFailure: Boolean(swapped), unbiased: true });
+  await fc.assert(property, { seed: 9, numRuns: 450, endOnFailure: Boolean(swapped), unbiased: true });
   return merges;
 }
 
