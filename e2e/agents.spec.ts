@@ -251,6 +251,7 @@ describe('memories', () => {
     ]);
 
     const transcript = await shown(run);
+    expect(transcript).toMatch(/Attempt 1 at total\d+\.js:\d+\n/);
     for (const { id } of [persistent, other]) expect(transcript).toContain(id);
     for (const { id } of kept) await world.cli('memories', 'delete', id);
     expect(await shown(run)).not.toMatch(/strict JSON|checkout team|lib\/check|Mine now/i);

@@ -54,7 +54,7 @@ afterEach(async () => {
 });
 
 afterAll(async () => {
-  await suture.stop();
+  await suture?.stop();
   world.provider.stop();
   await Promise.all([database.stop(), world.stop()]);
 });

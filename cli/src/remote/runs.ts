@@ -78,7 +78,7 @@ export async function show(
     table([run], RUN_COLUMNS),
     accountOf(run),
     modelUseOf(run),
-    transcript && renderTranscript(transcript, run.findings),
+    transcript && renderTranscript(transcript),
     options.events && table(run.events, EVENT_COLUMNS),
     patch && `This fix was verified, and not committed. \`git apply\` takes it:\n\n${printablePatch(patch)}`,
   ];

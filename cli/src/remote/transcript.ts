@@ -1,17 +1,14 @@
 import { styleText } from 'node:util';
 import { printable } from '#reports';
-import type { FindingFieldsFragment, RunTranscriptQuery } from './operations.generated.js';
+import type { RunTranscriptQuery } from './operations.generated.js';
 import { dollars, printableLines, word } from './output.js';
 
 type Attempt = NonNullable<RunTranscriptQuery['run']>['transcript'][number];
 
-export function renderTranscript(attempts: readonly Attempt[], findings: readonly FindingFieldsFragment[]): string {
+export function renderTranscript(attempts: readonly Attempt[]): string {
   if (attempts.length === 0) return 'This run has no transcript, as no model answered it.\n';
-  const names = new Map(
-    findings.map(({ fingerprint, rule, file, line }) => [`/${fingerprint}`, `${rule} in ${file}:${line}`]),
-  );
   const lines = attempts.flatMap(({ number, target, turns }) => [
-    styleText('bold', `Attempt ${number} at ${printable(names.get(target) ?? target)}`),
+    styleText('bold', `Attempt ${number} at ${printable(target)}`),
     ...turns.flatMap(({ model, costUsd, entries }, index) => [
       styleText('dim', `  Turn ${index + 1}: ${printable(model)}, ${dollars(costUsd)}`),
       ...entries.flatMap(({ role, name, tool, input, text }) => [

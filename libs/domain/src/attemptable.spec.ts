@@ -1,4 +1,4 @@
-import { filesInScopeOf, findingsToAttempt, obstacleTo, targetOf, targetsOf } from './attemptable.js';
+import { filesInScopeOf, findingsToAttempt, nameOfTarget, obstacleTo, targetOf, targetsOf } from './attemptable.js';
 import { requestOf } from './fixtures/answers.js';
 import { codeFinding, finding } from './fixtures/findings.js';
 
@@ -43,4 +43,15 @@ it('keeps the number of targets small however many findings there are, and gives
   expect(targetsOf(requestOf(), many({ edits: [{}] }))).toHaveLength(16);
   const targets = targetsOf(requestOf(), [...many({}), worst]);
   expect([targets.length, targets[0]]).toEqual([100, targetOf(worst)]);
+});
+
+it('names each kind of target for a reader', () => {
+  const flagged = { ...codeFinding(), file: 'src/a.js', line: 3, edits: [] };
+  const findings = [flagged, { ...flagged, edits: [{}] }, { ...flagged, scanners: ['Snyk'] }];
+  expect([...findings.map(targetOf), 'a/package-lock.json'].map(nameOfTarget)).toEqual([
+    'src/a.js:3',
+    'files with known fixes',
+    "Snyk's code findings",
+    'a/package-lock.json',
+  ]);
 });

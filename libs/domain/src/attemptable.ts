@@ -53,6 +53,15 @@ export function targetOf(finding: Finding): string {
   return `/edits/${Number.parseInt(deriveId('target', finding.file).slice(0, 8), 16) % EDIT_TARGETS}`;
 }
 
+export function nameOfTarget(target: string): string {
+  if (target === BRIEF_TARGET) return "the case's brief";
+  if (target === REVISION_TARGET) return "a comment's request";
+  if (target.startsWith(AGENT_TARGET)) return target.slice(AGENT_TARGET.length);
+  const [, scanner, kind] = /^\/(\w+)\/(\w+)$/.exec(target) ?? [];
+  if (scanner === 'edits') return 'files with known fixes';
+  return scanner ? `${scanner}'s ${kind} findings` : target;
+}
+
 /** The agent's come worst first. Those past the limit are left for another run. */
 export function targetsOf(request: RunRequest, findings: readonly Finding[]): string[] {
   const attempted = findingsToAttempt(request, findings);

@@ -1,7 +1,7 @@
 import { Args, ArgsType, Field, ID, Int, Mutation, Parent, Query, ResolveField, Resolver } from '@nestjs/graphql';
 import { ArrayMaxSize, IsOptional, Min } from 'class-validator';
 import { CancelRun, GoalEnum, StartRun, StartRunInput, wordEnum } from '#commands';
-import { getJson, refuse, type RunResult } from '#domain';
+import { getJson, nameOfTarget, refuse, type RunResult } from '#domain';
 import { BlobStore } from '#log';
 import { type Page, queries, type Reader, type RunRow } from '#read-models';
 import { renderJson, renderSarif, renderText } from '#reports';
@@ -135,8 +135,9 @@ export class RunResolver {
   }
 
   @ResolveField(() => [Attempt], { description: 'The attempts that used a model, oldest first.' })
-  transcript(@CurrentSession() session: Session, @Parent() run: RunRow): Promise<Attempt[]> {
-    return session.batched(agentAttemptsOf, run);
+  async transcript(@CurrentSession() session: Session, @Parent() run: RunRow): Promise<Attempt[]> {
+    const attempts = await session.batched(agentAttemptsOf, run);
+    return attempts.map((attempt) => ({ ...attempt, target: nameOfTarget(attempt.target) }));
   }
 
   @ResolveField(() => [Event], { description: 'Its entries of the log, oldest first.' })

@@ -36,7 +36,7 @@ class Turn {
 @ObjectType({ description: "The agent's part in one attempt at one target." })
 export class Attempt {
   @Field(() => ID) id!: string;
-  @Field(() => String, { description: "A file; or after a slash, a finding's fingerprint, or a scanner and a kind." })
+  @Field(() => String, { description: 'What it was to fix, in words: a file, a line of one, or a group of findings.' })
   target!: string;
   @Field(() => Int, { description: 'Counts from 1 for each target.' }) number!: number;
   @Field(() => [Turn], { description: 'Oldest first.' }) turns!: readonly Turn[];
