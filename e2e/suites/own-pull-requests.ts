@@ -52,6 +52,14 @@ export function describeOwnPullRequests(getWorld) {
       expect(statistics.medianSecondsToFix).toBeGreaterThan(0);
     });
 
+    it('keep their branch when another replica has opened them a moment earlier', async () => {
+      const repository = await connected(world, await tested(world, ['merge']));
+      world.github.hold('pulls/create', 'after').fail(422, { message: 'A pull request already exists.' });
+      expect(await repository.fix('merge')).toMatchObject({ status: 'completed' });
+      expect(repository.forge.listPullRequests()).toMatchObject([{ state: 'open' }]);
+      await repository.reaches('OPEN');
+    });
+
     it('open as a draft that says why when the fix breaks the tests, and close when the findings are gone', async () => {
       const test = `node -e "process.exit(+(require('merge/package.json').version !== '1.0.0'))"`;
       const repository = await connected(world, await tested(world, ['merge'], { test }));

@@ -114,6 +114,8 @@ export class PullRequestProposals {
       ? await forge?.edit(earlier.number, text)
       : await forge?.open({ branch, base: request.branch, ...text }).catch(async (error: unknown) => {
           ifRefused(error);
+          // A replica that outlived its lease may have opened it, and deleting the branch would close it.
+          if (await forge.findByBranch(branch)) throw new Error('Its pull request was opened meanwhile.');
           await access.deleteBranch(mirror, branch, commit).catch(ifRefused);
           throw error;
         });
