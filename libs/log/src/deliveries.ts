@@ -13,9 +13,6 @@ export interface Delivery {
 }
 
 const MAX_BATCH_BYTES = 8 * 1024 * 1024;
-/** So many are worth a sync of their own. NATS then stores them while the next are read. */
-const AMPLE_BATCH = 20;
-const BATCHES_AT_ONCE = 3;
 
 interface Waiting {
   readonly message: Outgoing;
@@ -26,7 +23,7 @@ interface Waiting {
 export class Deliveries {
   private readonly bodies: BlobStore;
   private readonly waiting: Waiting[] = [];
-  private flushing = 0;
+  private isFlushing = false;
 
   constructor(private readonly bus: Bus) {
     this.bodies = new BlobStore(bus, STREAMS.deliveries, PREFIXES.deliveryBodies);
@@ -42,7 +39,7 @@ export class Deliveries {
     if (!inline) headers.set('Suture-Body', await this.bodies.put(body));
     const stored = Promise.withResolvers<void>();
     this.waiting.push({ message: { subject: deliverySubject(forge), payload: inline ? body : '', headers }, stored });
-    if (this.isDue) void this.flush();
+    if (!this.isFlushing) void this.flush();
     return stored.promise;
   }
 
@@ -56,14 +53,11 @@ export class Deliveries {
     };
   }
 
-  private get isDue(): boolean {
-    return this.flushing < BATCHES_AT_ONCE && this.waiting.length >= (this.flushing === 0 ? 1 : AMPLE_BATCH);
-  }
-
+  /** One batch at a time: each costs NATS several syncs, so a few large ones are quicker than many that overlap. */
   private async flush(): Promise<void> {
-    while (this.isDue) {
+    this.isFlushing = true;
+    while (this.waiting.length > 0) {
       const batch = this.takeBatch();
-      this.flushing++;
       try {
         await this.bus.storeAll(batch.map(({ message }) => message));
         for (const { stored } of batch) stored.resolve();
@@ -71,8 +65,8 @@ export class Deliveries {
         // Those behind would wait out the same time-out, past the moment the forge gives up.
         for (const { stored } of [...batch, ...this.waiting.splice(0)]) stored.reject(error);
       }
-      this.flushing--;
     }
+    this.isFlushing = false;
   }
 
   private takeBatch(): Waiting[] {

@@ -5,6 +5,7 @@ import { messageOf } from '#domain';
 import { Deliveries } from '#log';
 import { Config, type Listener } from '#platform';
 import { failSpan, inSpan } from '#telemetry';
+import { isJson } from './is-json.js';
 import { type Sender, SENDERS } from './senders.js';
 
 /** GitHub sends nothing larger. */
@@ -60,7 +61,7 @@ export class Webhooks implements Listener {
     if (!verify(this.config[secret] ?? '', body, headerOf(request, headers.signature))) {
       throw new TurnedAway(401, `${headers.signature} does not match ${secret}.`);
     }
-    requireJson(body);
+    if (!isJson(body)) throw new TurnedAway(400, 'The body is not JSON. Set the content type to application/json.');
     const [event, id] = [wordIn(request, headers.event), wordIn(request, headers.delivery)];
     await this.deliveries.store({ forge, event, id, body }).catch((error: unknown) => {
       this.logger.error(`Delivery ${id} was not stored: ${messageOf(error)}`);
@@ -91,14 +92,6 @@ function bodyOf(request: IncomingMessage): Promise<Buffer> {
       else resolve(chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks));
     });
   });
-}
-
-function requireJson(body: Buffer): void {
-  try {
-    JSON.parse(body.toString());
-  } catch (error) {
-    throw new TurnedAway(400, `The body is not JSON: ${messageOf(error)}`);
-  }
 }
 
 function headerOf({ headers }: IncomingMessage, name: string): string | undefined {
