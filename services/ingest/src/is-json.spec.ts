@@ -10,7 +10,7 @@ function parses(bytes) {
   }
 }
 
-it('agrees with JSON.parse on JSON, whole or damaged', () => {
+it('agrees with JSON.parse on JSON, whole or damaged', async () => {
   const scrap = fc.constantFrom(
     '',
     ...'\0\t\n\f\u00a0\uFEFF "\'\\,:[]{}+-.0xe',
@@ -25,5 +25,5 @@ it('agrees with JSON.parse on JSON, whole or damaged', () => {
     const damaged = Buffer.concat([bytes.subarray(0, start), Buffer.from(put), bytes.subarray(start + cut)]);
     expect([isJson(bytes), isJson(damaged)]).toEqual([true, parses(damaged)]);
   });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  await fc.assert(property, { seed: 1, numRuns: 2000 });
 });
