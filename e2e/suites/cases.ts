@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '#testing';
 import { caseNamed, caseOfFinding, openCase, statusesOf } from '../fixtures/cases.js';
 import { conflicting, connected, tested } from '../fixtures/fixes.js';
@@ -126,6 +127,21 @@ export function describeCases(getWorld) {
           { runId, reason: expect.stringContaining('watch only') },
         ]),
       );
+    });
+
+    it("is built unattended only while its repository's cap on open pull requests has room", async () => {
+      const repository = await connected(world, await tested(world, ['merge', 'parser']), { maxOpenPullRequests: 1 });
+      const own = await openCase(world, `findingId: "${await repository.findingIn('merge')}"`, repository.forge);
+      await own.ask('scope');
+      await own.until({ brief: { method: 'UPGRADE' } });
+      await repository.fix('parser');
+      await policy('autoBuild: true');
+      // Nothing tells that the desk has passed a case over.
+      await sleep(1500);
+      await own.until({ build: null });
+      await repository.forge.pullRequest(1).close();
+      await own.verified();
+      await policy('autoBuild: false');
     });
 
     it('opens, is built and merges alone only as the switches allow, until a rollback drops its class', async () => {

@@ -8,10 +8,13 @@ import {
   caseFile,
   type CasePolicy,
   type DeskStep,
+  fixQueue,
+  hasRoomToBuild,
   isAtLeast,
   keepsPlace,
   type Place,
   readCasePolicy,
+  readSettings,
   Refusal,
   reportOfFindings,
 } from '#domain';
@@ -48,12 +51,26 @@ export class Desk {
   }
 
   private async fill(step: 'scope' | 'build', policy: CasePolicy, limit: number): Promise<void> {
-    const room = await this.roomFor(step, limit);
-    if (room <= 0) return;
-    for (const caseId of await queries.casesReadyFor(await this.candidates.knowing('case'), step, policy, room)) {
-      const { revision } = present(await this.log.read(caseFile, caseId));
-      await this.take({ step, caseId, revision }, limit);
+    const passed = { caseIds: [] as string[], fullRepositoryIds: [] as string[] };
+    while ((await this.roomFor(step, limit)) > 0) {
+      const next = await queries.caseReadyFor(await this.candidates.knowing('case'), step, policy, passed);
+      if (!next) return;
+      passed.caseIds.push(next.id);
+      const { revision, repositoryId } = present(await this.log.read(caseFile, next.id));
+      if (next.needsRoom && !(await this.hasRoomIn(repositoryId))) passed.fullRepositoryIds.push(repositoryId);
+      else await this.take({ step, caseId: next.id, revision }, limit);
     }
+  }
+
+  private async hasRoomIn(repositoryId: string): Promise<boolean> {
+    const places = (await this.places()).filter(({ step }) => step === 'build');
+    const cases = await Promise.all(places.map(({ caseId }) => this.log.read(caseFile, caseId)));
+    const building = cases.flatMap((state) => (state?.repositoryId === repositoryId ? state : []));
+    const [{ settings }, { requests }] = await Promise.all([
+      readSettings(this.log, repositoryId),
+      this.log.read(fixQueue, repositoryId),
+    ]);
+    return hasRoomToBuild(settings.maxOpenPullRequests, requests, building);
   }
 
   /** One at a time, as each counts against its repository when the next is chosen. */

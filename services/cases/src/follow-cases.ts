@@ -69,6 +69,8 @@ export class FollowCases {
   @OnEvent(FixRequestMovedSchema)
   async afterRequest({ caseId }: FixRequestMoved): Promise<void> {
     if (caseId) await this.progress.advance(caseId);
+    // It may have made room under the cap on open pull requests.
+    await this.desk.turn();
   }
 
   @OnEvent(RunEndedSchema, ApprovalRequestedSchema)

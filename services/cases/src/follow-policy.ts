@@ -8,6 +8,7 @@ import {
   CasePolicyConfiguredSchema,
   type OrganisationConfigured,
   OrganisationConfiguredSchema,
+  RepositoryConfiguredSchema,
   RepositoryNarrowedSchema,
 } from '#events';
 import { Clock, OnEvent, OnTimer, SharedWork, type StoredEvent, Timers } from '#log';
@@ -40,12 +41,12 @@ export class FollowPolicy {
 
   @OnEvent(OrganisationConfiguredSchema)
   async afterBudget({ dailyBudgetUsd }: OrganisationConfigured): Promise<void> {
-    if (dailyBudgetUsd !== undefined) await this.afterPolicy();
+    await (dailyBudgetUsd === undefined ? this.desk.turn() : this.afterPolicy());
   }
 
-  /** The findings of a branch that is tracked again are there already. */
-  @OnEvent(BranchTrackedSchema)
-  afterTracking(): Promise<void> {
+  /** The findings of a branch that is tracked again are there already, and a higher cap lets a build start. */
+  @OnEvent(BranchTrackedSchema, RepositoryConfiguredSchema)
+  afterRepository(): Promise<void> {
     return this.desk.turn();
   }
 

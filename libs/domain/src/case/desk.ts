@@ -1,5 +1,6 @@
 import { create, type PlaceFreed, PlaceFreedSchema, type PlaceTaken, PlaceTakenSchema } from '#events';
 import type { Decider } from '../decider.js';
+import { type FixRequest, roomUnder } from '../fix-request.js';
 import { deriveId } from '../ids.js';
 import type { Case } from './state.js';
 
@@ -47,4 +48,10 @@ export function keepsPlace(state: Case | undefined, step: DeskStep): boolean {
   if (step === 'scope') return state.scoping !== undefined;
   if (step === 'build') return state.build?.running ?? false;
   return !(state.fixRequestId && !state.build?.running) && !state.held && !state.setback;
+}
+
+/** Under a repository's cap on open pull requests. Its builds count before its queue has heard of them. */
+export function hasRoomToBuild(cap: number, requests: readonly FixRequest[], building: readonly Case[]): boolean {
+  const unheard = building.filter((it) => it.build?.running && !requests.some(({ id }) => id === it.fixRequestId));
+  return roomUnder(cap, requests) > unheard.length;
 }

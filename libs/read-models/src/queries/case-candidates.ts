@@ -28,20 +28,32 @@ export async function remediationToOpen({ em }: Anywhere, policy: CasePolicy): P
   return first;
 }
 
-/** The worst first, and of those the oldest. */
-export async function casesReadyFor(
+export interface ReadyCase {
+  readonly id: string;
+  /** Its build would open a pull request, for findings that are not in KEV. */
+  readonly needsRoom: boolean;
+}
+
+/** The worst, and of those the oldest. Full repositories offer only cases that need no room. */
+export async function caseReadyFor(
   { em }: Anywhere,
   step: 'scope' | 'build',
   policy: CasePolicy,
-  limit: number,
-): Promise<string[]> {
+  passed: { readonly caseIds: readonly string[]; readonly fullRepositoryIds: readonly string[] },
+): Promise<ReadyCase | undefined> {
   const built = FIX_CLASSES.filter((each) => step === 'scope' || ['build', 'auto'].includes(levelOf(policy, each)));
-  const rows = await em.find(
-    CaseTable,
-    { nextStep: step, $or: [{ fixClass: null }, { fixClass: { $in: built } }] },
-    { fields: ['id'], orderBy: { severityRank: 'asc', sequence: 'asc' }, limit },
+  const [first] = await em.execute<ReadyCase[]>(
+    `select id, needs_room as "needsRoom" from case_file, lateral (select next_step = 'build'
+        and repository_id is not null and state ->> 'build' is null
+        and not exists (select from finding where kev and status = 'open' and remediation_id = case_file.remediation_id)
+        as needs_room) room
+      where next_step = ? and (fix_class is null or fix_class in (?)) and id not in (?)
+        and not (needs_room and repository_id in (?))
+      order by severity_rank, sequence limit 1`,
+    // SQL has no empty list.
+    [step, ...[built, passed.caseIds, passed.fullRepositoryIds].map((list) => ['', ...list])],
   );
-  return rows.map(({ id }) => id);
+  return first;
 }
 
 export async function unsettledCasesOf({ em }: Anywhere, remediationIds: readonly string[]): Promise<string[]> {
