@@ -49,7 +49,14 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   }
 
   listen(started: (error?: unknown) => void): void {
-    this.start().then(() => started(), started);
+    this.start().then(
+      () => started(),
+      (error: unknown) => {
+        // Loops that have begun would keep a process alive that serves nothing.
+        this.stopping.abort();
+        started(error);
+      },
+    );
   }
 
   async close(): Promise<void> {
