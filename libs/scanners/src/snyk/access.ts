@@ -48,7 +48,13 @@ const PUBLIC_HOSTS: Record<Product, readonly string[]> = {
     'sum.golang.org',
     'storage.googleapis.com/proxy-golang-org-prod',
   ],
-  container: ['registry-1.docker.io', 'auth.docker.io', 'docker.io', 'production.cloudflare.docker.com'],
+  container: [
+    'registry-1.docker.io',
+    'auth.docker.io',
+    'docker.io',
+    'production.cloudfront.docker.com',
+    'production.cloudflare.docker.com',
+  ],
   iac: ['static.snyk.io', 'downloads.snyk.io'],
   code: [],
 };

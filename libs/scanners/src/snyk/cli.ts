@@ -1,6 +1,6 @@
 import { messageOf } from '#domain';
 import { findProgram } from '../programs/find-program.js';
-import { inBrief, PROJECT_FOLDER, type ProgramResult, REPORT_PATH, runProgram } from '../programs/run-program.js';
+import { inBrief, PROJECT_FOLDER, REPORT_PATH, runProgram } from '../programs/run-program.js';
 import type { Findings, ScanJob, SnykCredentials } from '../scanner.js';
 import { accessFor, type Product } from './access.js';
 import { failedOn } from './reports.js';
@@ -44,23 +44,27 @@ export function snykCli(job: ScanJob): RunTest {
     if (!program) throw new Error(NO_CLI);
     const credentials = await (asked ??= job.means.snykCredentials());
     const { hosts, env } = accessFor(product, credentials, job.choice.hosts);
+    // A clean `code test` writes no file, but it does print its SARIF.
+    const writesReport = product !== 'code';
     const command = [
       ['/usr/bin/env', ...Object.entries(env).map(([name, value]) => `${name}=${value}`), program.path],
       [...COMMANDS[product], ...test.args, `--org=${credentials.organisationId}`],
-      // A clean `code test` writes no JSON file, but it does write SARIF.
-      `--${product === 'code' ? 'sarif' : 'json'}-file-output=${REPORT_PATH}`,
+      writesReport ? `--json-file-output=${REPORT_PATH}` : '--sarif',
     ].flat();
     // These go on PATH, where the system's folder would hide the programs that the administrator put before it.
     const readable = [...program.readable, ...tools].filter((folder) => !/^(\/usr)?\/bin$/.test(folder));
     try {
       // It has no cache, in which a build could leave configuration for the next run.
-      const ran = await runProgram({ name: 'Snyk', command, writesReport: true, files, readable, hosts }, job);
-      const { exitCode, report } = ran;
+      const ran = await runProgram({ name: 'Snyk', command, writesReport, files, readable, hosts }, job);
+      const { exitCode, log } = ran;
+      const report = ran.report.replaceAll(credentials.token, '***');
       if (exitCode > 1 || report === '') {
         const cause = FAILURES.get(exitCode) ?? (exitCode > 1 ? 'Snyk failed' : 'Snyk wrote no report');
-        throw new Error(`${cause} (exit code ${exitCode}). ${complaintIn(ran)}`.trim());
+        throw new Error(
+          `${cause} (exit code ${exitCode}). ${complaintIn(writesReport ? log : `${log}\n${report}`)}`.trim(),
+        );
       }
-      return await test.read(report.replaceAll(credentials.token, '***'), complaintIn(ran));
+      return await test.read(report, complaintIn(log));
     } catch (error) {
       job.signal.throwIfAborted();
       return failedOn(subjects, messageOf(error));
@@ -69,7 +73,7 @@ export function snykCli(job: ScanJob): RunTest {
 }
 
 /** What the proxy refused comes first, as the CLI tells of that only as a failure to connect or to log in. */
-function complaintIn({ log }: ProgramResult): string {
+function complaintIn(log: string): string {
   const lines = log.split('\n').filter((line) => !/^(\s+at |Tip: |Picked up JAVA_|Testing .*\.\.\.$)/.test(line));
   const refused = lines.filter((line) => /^(The sandbox refused|Suture could not reach) /.test(line));
   const errors = lines.filter((line) => line.startsWith('[ERROR] '));

@@ -12,7 +12,7 @@ import { readFiles } from './read-files.js';
 import { combined, failedOn, passedOver } from './reports.js';
 
 const SOURCE =
-  /\.([cm]?[jt]s|[jt]sx|es6?|ejs|vue|html?|xml|py|go|java|jspx?|kt|scala|groovy|cs|aspx|vb|php|rb|erb|haml|rhtml|slim|swift|rs|dart|c|cc|[ch]pp|[ch]xx|h|apex|cls|trigger)$/;
+  /\.([cm]?[jt]s|[jt]sx|es6?|ejs|vue|html?|xml|py|go|java|jspx?|kt|scala|groovy|grt|gtpl|gvy|cs|aspx|vb|php|rb|erb|haml|rhtml|sli?m|swift|rs|dart|c|cc|[ch]pp|[ch]xx|h|apex|cls|trigger|tgr)$/;
 /** Snyk Code's own limit. */
 const MAX_FILE_BYTES = 2 ** 20;
 

@@ -185,10 +185,16 @@ describeSandboxed("Snyk's CLI", () => {
     });
   });
 
+  it('calls code clean, though the CLI writes no file for it', async () => {
+    expect(await scan({ 'a.js': 'run();\n' })).toMatchObject({ findings: [], scanned: ['a.js'], notScanned: [] });
+  });
+
   it("gives Snyk's reason when it refuses", async () => {
     const stale = { ...service, token: 'a-token-that-was-revoked' };
-    const report = await scan(npmProject({ a: '1.0.0' }), { means: { ...means, snykCredentials: async () => stale } });
-    expect(report).toMatchObject({ scanned: [], notScanned: [{ reason: expect.stringContaining('Invalid auth') }] });
+    const files = { ...npmProject({ a: '1.0.0' }), 'a.js': 'run();\n' };
+    const report = await scan(files, { means: { ...means, snykCredentials: async () => stale } });
+    const refused = { reason: expect.stringContaining('Invalid auth') };
+    expect(report).toMatchObject({ scanned: [], notScanned: [refused, refused] });
   });
 });
 
