@@ -85,6 +85,17 @@ describe.each([
   });
 });
 
+it("links to Jira's site when it is reached through Atlassian's gateway", async () => {
+  const jira = await startJira('jira-cloud');
+  const tracker = connectTo({ ...jira.account, url: `${jira.account.url}/ex/jira/a-cloud-id` });
+  expect(await tracker.create('w', textOf('rule'))).toEqual({
+    key: 'ENG-1',
+    url: 'https://example.atlassian.net/browse/ENG-1',
+  });
+  expect(await tracker.check()).toMatchObject({ site: 'https://example.atlassian.net' });
+  await jira.close();
+});
+
 it.each(['jira-cloud', 'jira-data-center'])(
   '%s says what its project lacks or requires, and quotes no token',
   async (kind) => {

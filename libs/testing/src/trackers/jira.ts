@@ -50,7 +50,7 @@ export interface JiraSimulator extends TrackerServer {
   add(title: string): string;
 }
 
-/** Jira on loopback, with one project. Data Center is under a context path. */
+/** Jira on loopback, with one project. Data Center is under a context path, and Cloud also under the gateway's. */
 export async function startJira(kind: 'jira-cloud' | 'jira-data-center'): Promise<JiraSimulator> {
   const isCloud = kind === 'jira-cloud';
   const [context, version] = isCloud ? ['', 3] : ['/jira', 2];
@@ -123,7 +123,9 @@ export async function startJira(kind: 'jira-cloud' | 'jira-data-center'): Promis
   function answer(request: Request): Reply {
     const { method, url, authorization, body } = request;
     const { token } = jira.account;
-    const [, path = ''] = url.pathname.split(new RegExp(`^${context}/rest/api/${version}/`));
+    const [, path = ''] = url.pathname.split(
+      new RegExp(`^${isCloud ? '(?:/ex/jira/[\\w-]+)?' : context}/rest/api/${version}/`),
+    );
     const isSearch = path === (isCloud ? 'search/jql' : 'search');
     if (authorization !== (isCloud ? `Basic ${btoa(`${EMAIL}:${token}`)}` : `Bearer ${token}`)) {
       // A bad token is taken for a visitor who has not signed in.
@@ -131,6 +133,7 @@ export async function startJira(kind: 'jira-cloud' | 'jira-data-center'): Promis
       return path.startsWith('issue/') ? failure(404, NO_ISSUE) : failure(401, 'Client must be authenticated.');
     }
     if (path === 'myself') return { status: 200, body: { displayName: 'Suture bot' } };
+    if (path === 'serverInfo') return { status: 200, body: { baseUrl: 'https://example.atlassian.net' } };
     if (isSearch) return search(url.searchParams.get('jql'));
     if (path === 'issue' && method === 'POST') return create(body);
     const [, project, typeId] = /^issue\/createmeta\/(\w+)\/issuetypes(?:\/(\d+))?$/.exec(path) ?? [];

@@ -9,6 +9,8 @@ const PAGE_SIZE = 50;
 const MAX_PAGES = 100;
 /** Jira fills in the reporter, though it lists that as required. */
 const FILLED = ['project', 'issuetype', 'summary', 'description', 'labels', 'reporter'];
+/** Atlassian's gateway, the only address that takes a token with scopes. It serves no pages. */
+const GATEWAY = /\/ex\/jira\/[^/]+$/;
 const KEY = /^[A-Z]\w*-\d+$/i;
 
 const Issue = z.object({ key: z.string().regex(KEY) });
@@ -19,6 +21,7 @@ const Field = z.object({
   required: z.boolean(),
   hasDefaultValue: z.boolean().optional(),
 });
+const ServerInfo = z.object({ baseUrl: z.url({ protocol: /^https$/ }) });
 const Complaint = z.object({
   errorMessages: z.array(z.string()).default([]),
   errors: z.record(z.string(), z.string()).default({}),
@@ -40,6 +43,7 @@ export class Jira implements ConnectableTracker {
   readonly lagMs = 5 * MINUTE_MS;
   private readonly api: Api;
   private readonly isCloud: boolean;
+  private siteBehindGateway: string | undefined;
 
   constructor(private readonly settings: JiraSettings) {
     const { site, token, email } = settings;
@@ -49,7 +53,7 @@ export class Jira implements ConnectableTracker {
   }
 
   async check(): Promise<{ site: string; account: string }> {
-    const { site, project, issueType, fields } = this.settings;
+    const { project, issueType, fields } = this.settings;
     const account = await this.account();
     const path = `issue/createmeta/${project}/issuetypes`;
     const types = await this.list(IssueType, path, this.isCloud ? 'issueTypes' : 'values');
@@ -80,7 +84,7 @@ export class Jira implements ConnectableTracker {
         `A ${issueType} in ${project} requires ${unfilled.join(', ')}. Give them as fields.`,
       );
     }
-    return { site, account };
+    return { site: await this.site(), account };
   }
 
   /** One that was moved answers under its new key. */
@@ -102,6 +106,8 @@ export class Jira implements ConnectableTracker {
       description: this.formatted(text),
       labels: [more['labels'] ?? [], markerOf(writeId)].flat(),
     };
+    // A refusal after the write would say that nothing was made.
+    await this.site();
     return this.found(this.read(Issue, await this.api.send('issue', { fields })));
   }
 
@@ -153,8 +159,14 @@ export class Jira implements ConnectableTracker {
     return this.isCloud ? asDocument(text) : asWikiMarkup(text);
   }
 
-  private found({ key }: { key: string }): Found {
-    return { key, url: `${this.settings.site}/browse/${key}` };
+  private async found({ key }: { key: string }): Promise<Found> {
+    return { key, url: `${await this.site()}/browse/${key}` };
+  }
+
+  /** Where people read tickets. */
+  private async site(): Promise<string> {
+    if (!GATEWAY.test(this.settings.site)) return this.settings.site;
+    return (this.siteBehindGateway ??= this.read(ServerInfo, await this.api.send('serverInfo')).baseUrl);
   }
 }
 
