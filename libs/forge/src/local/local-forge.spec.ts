@@ -34,7 +34,8 @@ it('takes the checked-out branch, and the root for a subfolder or a file URL', a
   }
 });
 
-it('refuses a plain folder, an empty repository and a detached HEAD', async () => {
+it('refuses a relative path, a plain folder, an empty repository and a detached HEAD', async () => {
+  await expect(forge.inspect('.')).rejects.toMatchObject({ code: 'BAD_ADDRESS' });
   await expect(forge.inspect(root)).rejects.toThrow('git init');
   const git = create('empty');
   await expect(forge.inspect(git.dir)).rejects.toThrow('Make a commit');

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { basename, isAbsolute, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Refusal } from '#domain';
 import { Forge } from '#events';
@@ -51,7 +51,15 @@ async function inspect(address: string): Promise<ForgeRepository> {
 }
 
 async function canonicalPath(address: string): Promise<string> {
-  const path = address.startsWith('file://') ? fileURLToPath(address) : resolve(address);
+  const given = address.startsWith('file://') ? fileURLToPath(address) : address;
+  // The server's working folder is not the caller's.
+  if (!isAbsolute(given)) {
+    throw new Refusal(
+      'BAD_ADDRESS',
+      "Give the repository's URL, or its whole path on Suture's machine, from the first /.",
+    );
+  }
+  const path = resolve(given);
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Refusal('NO_SUCH_REPOSITORY', `There is no folder at ${path}. Check the path.`);
   }
