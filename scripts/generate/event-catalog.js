@@ -24,16 +24,20 @@ A field that ends in \`Blob\` holds the SHA-256 of content that is kept outside 
 
 export function eventCatalog(image) {
   const order = [...new Set([...eventSchemas.values()].map(({ file }) => file.proto.package)), 'suture.model.v1'];
-  const sections = order.map((name) => section(image.file.find((file) => file.package === name)));
+  const sections = order.map((name) => section(image.file.filter((file) => file.package === name)));
   return [INTRODUCTION, ...sections].join('\n\n');
 }
 
-function section(file) {
-  const commentAt = commentsOf(file);
-  const aggregate = aggregateOf(file);
+function section(files) {
+  const aggregate = aggregateOf(files[0]);
   const owner = ownerOf(aggregate);
   const writer = owner ? ` Written by \`${owner}\`.` : '';
+  const summary = files.map((file) => commentsOf(file)(PACKAGE)).find(Boolean) ?? '';
+  return [`## ${aggregate}`, summary + writer, ...files.flatMap(typesIn)].filter(Boolean).join('\n\n');
+}
 
+function typesIn(file) {
+  const commentAt = commentsOf(file);
   const describe = ({ name, field = [], nestedType = [] }, ...path) => [
     `### ${name}`,
     commentAt(...path),
@@ -58,7 +62,7 @@ function section(file) {
       value.map((member, place) => [`\`${member.name}\``, commentAt(ENUM, index, MEMBER, place)]).slice(1),
     ),
   ]);
-  return [`## ${aggregate}`, commentAt(PACKAGE) + writer, ...messages, ...enums].filter(Boolean).join('\n\n');
+  return [...messages, ...enums];
 }
 
 function typeOf({ label, type, typeName }, nested = []) {
