@@ -22,7 +22,7 @@ import {
   word,
   yesOrNo,
 } from './output.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 
 const onOrOff = (on: boolean): string => (on ? 'on' : 'off');
 
@@ -60,7 +60,7 @@ export async function narrow(
 ): Promise<void> {
   const otherwise = options.reset ? null : undefined;
   const input = {
-    repositoryId: (await findRepository(client, repo)).id,
+    repositoryId: await repositoryIdOf(client, repo),
     floor: options.floor ? enumValue(options.floor) : otherwise,
     capPercent: options.capPercent ?? otherwise,
     watchOnly: options.watchOnly ?? otherwise,

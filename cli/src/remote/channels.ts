@@ -12,7 +12,7 @@ import {
 } from './operations.generated.js';
 import { type Columns, type FormatOptions, printJson, printRow, printRows, word } from './output.js';
 import { readToken } from './read-token.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdsOf } from './repositories.js';
 
 interface Choices extends FormatOptions {
   readonly events?: ChannelEvent[] | false;
@@ -115,8 +115,7 @@ async function chosen(
   client: Client,
   { events, repo }: Choices,
 ): Promise<Pick<EditNotificationChannelInput, 'events' | 'repositoryIds'>> {
-  const repositories = repo && (await Promise.all(repo.map((given) => findRepository(client, given))));
-  return { events: events === false ? [] : events?.map(enumValue), repositoryIds: repositories?.map(({ id }) => id) };
+  return { events: events === false ? [] : events?.map(enumValue), repositoryIds: await repositoryIdsOf(client, repo) };
 }
 
 async function urlFrom(given: string): Promise<string> {

@@ -3,7 +3,7 @@ import { allNodes, type Client } from './client.js';
 import { enumValue } from './filter.js';
 import { CoverageDocument, type CoverageQuery } from './operations.generated.js';
 import { type Columns, type FormatOptions, printRows, word } from './output.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 
 type Branch = CoverageQuery['coverage']['nodes'][number];
 
@@ -23,7 +23,7 @@ export async function list(
   client: Client,
   options: FormatOptions & { repo?: string; state?: string[] },
 ): Promise<void> {
-  const repositoryId = options.repo === undefined ? undefined : (await findRepository(client, options.repo)).id;
+  const repositoryId = await repositoryIdOf(client, options.repo);
   const selection = { repositoryId, states: options.state?.map(enumValue), withFiles: repositoryId !== undefined };
   const rows = await allNodes(
     async (page) => (await client.request(CoverageDocument, { ...selection, ...page })).coverage,

@@ -1,14 +1,14 @@
 import type { Client } from './client.js';
 import type { FilterOptions } from './filter-options.js';
 import type { FindingFilter } from './operations.generated.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 import { teamIdsOf } from './teams.js';
 
 export async function filterFrom(client: Client, options: FilterOptions): Promise<FindingFilter> {
   const { repo, branch, remediation, severity, kind, status, untracked, kev, overdue, fixable, usage } = options;
   return {
     asOf: options.asOf,
-    repositoryId: repo === undefined ? undefined : (await findRepository(client, repo)).id,
+    repositoryId: await repositoryIdOf(client, repo),
     branch,
     teamIds: options.team && (await teamIdsOf(client, options.team)),
     remediationIds: remediation,

@@ -11,7 +11,7 @@ import {
 } from './operations.generated.js';
 import { type Columns, type FormatOptions, printRows } from './output.js';
 import { pastTime } from './past-time.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 import { piecesOf, writeDocument } from './write-document.js';
 
 interface RangeOptions {
@@ -45,7 +45,7 @@ const ENTRY_COLUMNS: Columns<Entry> = {
 
 export async function listDays(client: Client, options: RangeOptions & FormatOptions): Promise<void> {
   const range = { from: options.since ?? pastTime('start')('30d'), to: options.until };
-  const variables = { ...range, repositoryId: await repositoryIdOf(client, options) };
+  const variables = { ...range, repositoryId: await repositoryIdOf(client, options.repo) };
   printRows((await client.request(BacklogHistoryDocument, variables)).backlogHistory, DAY_COLUMNS, options, '');
 }
 
@@ -78,9 +78,5 @@ export async function exportChanges(
 async function auditFilterFrom(client: Client, options: AuditOptions): Promise<AuditFilter> {
   const { actor, token: tokenId, kind: kinds, since, until } = options;
   const before = until && new Date(Date.parse(until) + 1).toISOString();
-  return { actor, tokenId, kinds, since, before, repositoryId: await repositoryIdOf(client, options) };
-}
-
-async function repositoryIdOf(client: Client, { repo }: RangeOptions): Promise<string | undefined> {
-  return repo === undefined ? undefined : (await findRepository(client, repo)).id;
+  return { actor, tokenId, kinds, since, before, repositoryId: await repositoryIdOf(client, options.repo) };
 }

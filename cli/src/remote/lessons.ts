@@ -10,7 +10,7 @@ import {
   ProposeLessonsDocument,
 } from './operations.generated.js';
 import { type Columns, type FormatOptions, printDetails, printRow, printRows, word } from './output.js';
-import { findRepository, repositoryIdOf } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 
 const COLUMNS: Columns<LessonFieldsFragment> = {
   ID: ({ id }) => id,
@@ -70,7 +70,7 @@ export async function propose(
   client: Client,
   options: FormatOptions & { repo: string; lesson?: string[]; file?: string },
 ): Promise<void> {
-  const { id: repositoryId } = await findRepository(client, options.repo);
+  const repositoryId = await repositoryIdOf(client, options.repo);
   const input = { repositoryId, lessonIds: options.lesson, file: options.file };
   const proposal = accepted((await client.request(ProposeLessonsDocument, { input })).proposeLessons);
   printRow(

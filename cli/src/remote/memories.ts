@@ -19,7 +19,7 @@ import {
   word,
   yesOrNo,
 } from './output.js';
-import { allRepositories, findRepository } from './repositories.js';
+import { allRepositories, repositoryIdOf } from './repositories.js';
 import { readText } from './text-file.js';
 
 interface MemoryOptions extends FormatOptions {
@@ -110,7 +110,7 @@ async function scopeColumn(client: Client): Promise<(memory: Memory) => string> 
 /** Null for the global scope, and undefined if no scope was named. */
 async function repositoryIdFrom(client: Client, { repo, global }: MemoryOptions): Promise<string | null | undefined> {
   if (global) return null;
-  return repo === undefined ? undefined : (await findRepository(client, repo)).id;
+  return repositoryIdOf(client, repo);
 }
 
 async function contentFrom({ content, contentFile }: MemoryOptions): Promise<string | undefined> {

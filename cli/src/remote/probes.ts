@@ -11,7 +11,7 @@ import {
 } from './operations.generated.js';
 import { type Columns, type FormatOptions, printJson, printRow, printRows, word } from './output.js';
 import { readToken } from './read-token.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdsOf } from './repositories.js';
 
 /** The other options are named as the input's fields are. */
 interface Choices extends FormatOptions {
@@ -71,7 +71,7 @@ async function save(client: Client, before: SaveProbeInput, options: Choices): P
   const changes = Object.entries<unknown>(fields).map(([name, value]) => [name, value === '' ? null : value] as const);
   const input: SaveProbeInput = { ...before, ...Object.fromEntries(changes) };
   if (repo || allRepos) {
-    input.repositoryIds = await Promise.all((repo ?? []).map(async (it) => (await findRepository(client, it)).id));
+    input.repositoryIds = await repositoryIdsOf(client, repo ?? []);
   }
   if (authorization !== undefined) {
     input.authorization = authorization ? await readToken('SUTURE_PROBE_AUTHORIZATION', "the header's value") : '';

@@ -11,7 +11,7 @@ import {
 } from './operations.generated.js';
 import { type Columns, type FormatOptions, printDetails, printRows } from './output.js';
 import { withProgress } from './progress.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 
 const COLUMNS: Columns<AwaitedPackagesQuery['awaitedPackages']['nodes'][number]> = {
   ECOSYSTEM: ({ ecosystem }) => ecosystem,
@@ -38,7 +38,7 @@ export async function list(client: Client, options: FormatOptions & FilterOption
 }
 
 export async function check(client: Client, options: FormatOptions & { repo?: string }): Promise<void> {
-  const repositoryId = options.repo === undefined ? undefined : (await findRepository(client, options.repo)).id;
+  const repositoryId = await repositoryIdOf(client, options.repo);
   const checked = accepted(
     (
       await withProgress(options, 'Asking the registries', () =>

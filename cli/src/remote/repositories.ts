@@ -80,6 +80,8 @@ export const turnOff = turning(false);
 
 /** By its id, its name, or the path that it was added by. */
 export async function findRepository(client: Client, given: string): Promise<Repository> {
+  // As from a variable that is not set. It would name the working folder.
+  if (given === '') throw refuse('INVALID_INPUT', "The repository's name is empty.");
   const repositories = await allRepositories(client, [given, absolute(given)]);
   const named = repositories.filter(({ id, name }) => id === given || name.toLowerCase() === given.toLowerCase());
   const fitting = named.length > 0 ? named : repositories;
@@ -91,15 +93,24 @@ export async function findRepository(client: Client, given: string): Promise<Rep
   throw refuse('AMBIGUOUS', `Several repositories are named ${given}. Give an id: ${choices.join(', ')}.`);
 }
 
-/** For an option that may be left out. */
+/** Undefined for an option that is left out. */
+export async function repositoryIdOf(client: Client, given: string): Promise<string>;
+export async function repositoryIdOf(client: Client, given: string | undefined): Promise<string | undefined>;
 export async function repositoryIdOf(client: Client, given: string | undefined): Promise<string | undefined> {
-  return given && (await findRepository(client, given)).id;
+  return given === undefined ? undefined : (await findRepository(client, given)).id;
+}
+
+export async function repositoryIdsOf(
+  client: Client,
+  given: readonly string[] | undefined,
+): Promise<string[] | undefined> {
+  return given && Promise.all(given.map((one) => repositoryIdOf(client, one)));
 }
 
 function turning(enabled: boolean): typeof show {
   return async (client, given, options) => {
     if (/^!|[*?]/.test(given)) return turnByPattern(client, given, enabled, options);
-    const { id: repositoryId } = await findRepository(client, given);
+    const repositoryId = await repositoryIdOf(client, given);
     printRow(await configure(client, { repositoryId, enabled }), COLUMNS, options);
   };
 }

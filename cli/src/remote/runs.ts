@@ -19,7 +19,7 @@ import {
 } from './operations.generated.js';
 import { type Columns, dollars, type FormatOptions, printJson, printRow, printRows, table, word } from './output.js';
 import { type Show, withProgress } from './progress.js';
-import { findRepository, repositoryIdOf } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 import { renderTranscript } from './transcript.js';
 
 type RunDetail = NonNullable<RunDetailQuery['run']>;
@@ -151,7 +151,7 @@ export async function scan(
   options: FormatOptions & { branch?: string; wait?: boolean },
 ): Promise<void> {
   const input = {
-    repositoryId: (await findRepository(client, given)).id,
+    repositoryId: await repositoryIdOf(client, given),
     branch: options.branch,
     goal: 'SCAN',
   } as const;

@@ -8,7 +8,7 @@ import {
   TeamsDocument,
 } from './operations.generated.js';
 import { type Columns, type FormatOptions, printRow, printRows } from './output.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdsOf } from './repositories.js';
 import { someChange } from './settings.js';
 
 interface TeamOptions extends FormatOptions {
@@ -31,7 +31,7 @@ export async function list(client: Client, options: FormatOptions): Promise<void
 }
 
 export async function add(client: Client, name: string, options: TeamOptions): Promise<void> {
-  const input = { name, handles: options.handles, repositoryIds: await idsOf(client, options.repo) };
+  const input = { name, handles: options.handles, repositoryIds: await repositoryIdsOf(client, options.repo) };
   printRow(accepted((await client.request(AddTeamDocument, { input })).addTeam), COLUMNS, options);
 }
 
@@ -39,8 +39,8 @@ export async function set(client: Client, team: string, options: TeamOptions): P
   const change = {
     name: options.name,
     handles: options.handles,
-    addedRepositoryIds: await idsOf(client, options.addRepo),
-    removedRepositoryIds: await idsOf(client, options.removeRepo),
+    addedRepositoryIds: await repositoryIdsOf(client, options.addRepo),
+    removedRepositoryIds: await repositoryIdsOf(client, options.removeRepo),
   };
   const input = { team, ...someChange(change, 'teams set') };
   printRow(accepted((await client.request(EditTeamDocument, { input })).editTeam), COLUMNS, options);
@@ -61,8 +61,4 @@ export async function teamIdsOf(client: Client, idsOrNames: readonly string[]): 
 
 function allTeams(client: Client): Promise<TeamFieldsFragment[]> {
   return allNodes(async (page) => (await client.request(TeamsDocument, page)).teams);
-}
-
-async function idsOf(client: Client, names: readonly string[] | undefined): Promise<string[] | undefined> {
-  return names && Promise.all(names.map(async (name) => (await findRepository(client, name)).id));
 }

@@ -26,7 +26,7 @@ import {
   table,
   word,
 } from './output.js';
-import { findRepository, repositoryIdOf } from './repositories.js';
+import { repositoryIdOf } from './repositories.js';
 
 type Series = WindowQuery['probeSeries'][number];
 type Pointed = FormatOptions & { readonly pointer?: string };
@@ -142,7 +142,7 @@ export async function deployed(
   options: Pointed & { repo: string; commit: string; environment?: string; service?: string },
 ): Promise<void> {
   const { repo, commit, environment, service, pointer } = options;
-  const input = { repositoryId: (await findRepository(client, repo)).id, commit, environment, service, pointer };
+  const input = { repositoryId: await repositoryIdOf(client, repo), commit, environment, service, pointer };
   const { windows } = accepted((await client.request(RecordDeploymentDocument, { input })).recordDeployment);
   printRows(windows, COLUMNS, options, 'It is recorded. No window there is watching a fix that it contains.');
 }

@@ -4,7 +4,7 @@ import type { Client } from './client.js';
 import { enumValue } from './filter.js';
 import type { EditWorkflowInput, WorkflowFieldsFragment } from './operations.generated.js';
 import type { FormatOptions } from './output.js';
-import { findRepository } from './repositories.js';
+import { repositoryIdsOf } from './repositories.js';
 import { teamIdsOf } from './teams.js';
 
 const CHOICES = { yes: true, no: false, any: null, default: null };
@@ -62,7 +62,7 @@ async function filterIn(
   before?: WorkflowFieldsFragment,
 ): Promise<Change['filter']> {
   const given = Object.entries({
-    repositoryIds: repo && (await Promise.all(repo.map(async (name) => (await findRepository(client, name)).id))),
+    repositoryIds: await repositoryIdsOf(client, repo),
     teamIds: team && (await teamIdsOf(client, team)),
     severities: severity?.map(enumValue),
     kinds: kind?.map(enumValue),

@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { SERVICES } from '#domain';
 import { type Observation, observe } from '#telemetry';
-import { VitalSigns } from './vital-signs.js';
+import { type Lag, VitalSigns } from './vital-signs.js';
 
 /** A gauge that cannot be read keeps its last value, so each is read by itself and the database has one of its own. */
 @Injectable()
@@ -14,14 +14,8 @@ export class Gauges implements OnModuleInit {
       (await signs.services()).map(({ service, pulse }) => ['suture.service.up', pulse ? 1 : 0, about(service)]),
     );
     observe(['suture.database.up'], async () => [['suture.database.up', (await signs.readsDatabase()) ? 1 : 0]]);
-    for (const read of [() => signs.busConsumers(), async () => [await signs.projector()]]) {
-      observe(['suture.consumer.waiting', 'suture.consumer.in_progress'], async () =>
-        (await read()).flatMap(({ service, reads, waiting, inProgress }): Observation[] => [
-          ['suture.consumer.waiting', waiting, { ...about(service), reads }],
-          ['suture.consumer.in_progress', inProgress ?? 0, { ...about(service), reads }],
-        ]),
-      );
-    }
+    observeLag(() => signs.busConsumers());
+    observeLag(async () => [await signs.projector()]);
     observe(['suture.parked_messages'], async () => {
       const counts = new Map((await signs.parked()).map(({ service, count }) => [service, count]));
       return SERVICES.map((service) => ['suture.parked_messages', counts.get(service) ?? 0, about(service)]);
@@ -42,6 +36,15 @@ export class Gauges implements OnModuleInit {
       ];
     });
   }
+}
+
+function observeLag(read: () => Promise<Lag[]>): void {
+  observe(['suture.consumer.waiting', 'suture.consumer.in_progress'], async () =>
+    (await read()).flatMap(({ service, reads, waiting, inProgress }): Observation[] => [
+      ['suture.consumer.waiting', waiting, { ...about(service), reads }],
+      ['suture.consumer.in_progress', inProgress ?? 0, { ...about(service), reads }],
+    ]),
+  );
 }
 
 /** Not `service`, which Prometheus's operator sets to the Kubernetes service that was scraped. */

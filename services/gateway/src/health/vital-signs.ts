@@ -19,7 +19,7 @@ const ANSWER_WITHIN_MS = 3000;
 
 type Read<Name extends keyof Vitals> = Promise<Exclude<Vitals[Name], Error>>;
 
-interface Lag {
+export interface Lag {
   readonly service: string;
   readonly reads: string;
   readonly waiting: number;
