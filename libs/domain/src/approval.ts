@@ -55,10 +55,17 @@ export interface Approval {
 export type ApprovalSubject = Pick<ApprovalOpened, 'kind' | 'targetId' | 'digest'> &
   Partial<Pick<ApprovalOpened, 'repositoryId' | 'caseId' | 'branch' | 'summary' | 'resultBlob' | 'requesterId'>>;
 
-type Decision = { readonly repositoryId?: string | null } & (
-  | { readonly type: 'Grant'; readonly digest: string; readonly selfApproval: boolean; readonly seal?: Seal }
-  | { readonly type: 'Discard'; readonly reason?: string | null }
-);
+interface Address {
+  readonly repositoryId?: string | null;
+  /** Where its case is now, if it has one. An action's approval moves with that. */
+  readonly caseRepositoryId?: string;
+}
+
+type Decision = Address &
+  (
+    | { readonly type: 'Grant'; readonly digest: string; readonly selfApproval: boolean; readonly seal?: Seal }
+    | { readonly type: 'Discard'; readonly reason?: string | null }
+  );
 
 export type ApprovalCommand =
   | { readonly type: 'Open'; readonly subject: ApprovalSubject }
@@ -128,12 +135,17 @@ function termsOf({ kind }: Pick<ApprovalOpened, 'kind'>): Terms {
   return present(TERMS[kind]);
 }
 
+function isAt({ repositoryId, caseRepositoryId }: Address, subject: ApprovalOpened): boolean {
+  const movedTo = subject.kind === ApprovalKind.ACTION ? caseRepositoryId : undefined;
+  return (repositoryId ?? '') === (movedTo ?? subject.repositoryId);
+}
+
 function settle(
   decision: Decision,
   state: Approval | undefined,
   { actor, nowMs }: DecisionContext,
 ): ApprovalEvent[] | Refusal {
-  if (state?.subject.repositoryId !== (decision.repositoryId ?? '')) return unknownApproval();
+  if (!state || !isAt(decision, state.subject)) return unknownApproval();
   const { kind, targetId, digest, expiresAtMs, requesterId } = state.subject;
   const { noun, remedy, needsReason } = termsOf(state.subject);
   // Its timer may be late, and its time is up all the same.

@@ -6,8 +6,8 @@ import {
   GrantApproval,
   type GrantApprovalInput,
 } from '#commands';
-import { objectionToRepository, readOrganisation, readSettings } from '#domain';
-import { ApprovalKind } from '#events';
+import { caseFile, objectionToRepository, readOrganisation, readSettings } from '#domain';
+import { ApprovalKind, type ApprovalOpened } from '#events';
 import { causedBy, Log, OnCommand, OnTimer } from '#log';
 import { Approvals, TICK } from './approvals.js';
 import { Seals } from './seals.js';
@@ -31,16 +31,22 @@ export class DecideApprovals {
     }
     const { selfApproval } = await readOrganisation(this.log);
     const seal = subject.kind === ApprovalKind.ACTION ? await this.seals.for(subject) : undefined;
-    return this.approvals.decide(approvalId, { type: 'Grant', repositoryId, digest, selfApproval, seal });
+    const address = { repositoryId, caseRepositoryId: await this.repositoryOfCase(subject) };
+    return this.approvals.decide(approvalId, { type: 'Grant', ...address, digest, selfApproval, seal });
   }
 
   @OnCommand(DiscardApproval)
-  discard({ approvalId, repositoryId, reason }: DiscardApprovalInput): Promise<Changed> {
-    return this.approvals.decide(approvalId, { type: 'Discard', repositoryId, reason });
+  async discard({ approvalId, repositoryId, reason }: DiscardApprovalInput): Promise<Changed> {
+    const caseRepositoryId = await this.repositoryOfCase(await this.approvals.subjectOf(approvalId));
+    return this.approvals.decide(approvalId, { type: 'Discard', repositoryId, caseRepositoryId, reason });
   }
 
   @OnTimer(TICK)
   async tick(id: string): Promise<void> {
     await this.approvals.decide(id, { type: 'Tick' });
+  }
+
+  private async repositoryOfCase({ caseId }: ApprovalOpened): Promise<string | undefined> {
+    return caseId ? (await this.log.read(caseFile, caseId))?.repositoryId : undefined;
   }
 }

@@ -4,7 +4,7 @@ import type { StoredEvent } from '#log';
 import { on, type Projection } from '../projection.js';
 import type { Rows } from '../rows.js';
 import { ActionTable, SuggestionTable } from '../tables/actions.js';
-import { CaseMeterTable } from '../tables/cases.js';
+import { CaseMeterTable, CaseTable } from '../tables/cases.js';
 
 export const actionProjections: Projection[] = [
   (stored, { rows }) => (stored.aggregate === 'action' ? putAction(stored, rows) : undefined),
@@ -31,7 +31,9 @@ async function putAction({ aggregateId: id, sequence, atMs, event }: StoredEvent
   if (!state) return;
   const { status, proposed } = state;
   const at = new Date(atMs);
-  const { caseId, runnerId, repositoryId } = proposed;
+  const { caseId, runnerId } = proposed;
+  // The case may have moved while a model chose the action.
+  const { repositoryId } = before ?? (await rows.get(CaseTable, caseId)) ?? proposed;
   const first = { id, sequence, caseId, runnerId, repositoryId: repositoryId || null, proposedAt: at };
   rows.put(ActionTable, {
     ...(before ?? first),
