@@ -1,10 +1,13 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { eventually } from '#testing';
-import { caseNamed, caseOfFinding, openCase, statusesOf } from '../fixtures/cases.js';
+import { queries } from '#read-models';
+import { eventually, osvRecord, writeOsvExport } from '#testing';
+import { caseNamed, caseOfFinding, openCase, QUICK, statusesOf } from '../fixtures/cases.js';
+import { python, WEAK_YAML } from '../fixtures/code.js';
+import { withDatabase } from '../fixtures/database.js';
 import { conflicting, connected, tested } from '../fixtures/fixes.js';
 import { mutate, refusalOf } from '../fixtures/mutate.js';
+import { actionsIn } from '../fixtures/runner.js';
 
 export function describeCases(getWorld) {
   describe('a case', () => {
@@ -129,23 +132,66 @@ export function describeCases(getWorld) {
       );
     });
 
-    it("is built unattended only while its repository's cap on open pull requests has room", async () => {
-      const repository = await connected(world, await tested(world, ['merge', 'parser']), { maxOpenPullRequests: 1 });
-      const own = await openCase(world, `findingId: "${await repository.findingIn('merge')}"`, repository.forge);
-      await own.ask('scope');
-      await own.until({ brief: { method: 'UPGRADE' } });
-      await repository.fix('parser');
+    it("is built unattended only while its repository's cap on open pull requests has room, or for KEV", async () => {
+      const cveID = 'CVE-2031-0200';
+      const catalog = join(world.env.SUTURE_ADVISORIES, 'known_exploited_vulnerabilities.json');
+      writeFileSync(catalog, JSON.stringify({ vulnerabilities: [{ cveID }] }));
+      await mutate(world, 'refreshFeeds(input: { names: ["KEV"] })');
+      const advisorySource = writeOsvExport(world.user.folder().dir, [
+        osvRecord({ id: 'GHSA-merge', name: 'merge', fixed: '1.0.1' }),
+        osvRecord({ id: 'GHSA-used', aliases: [cveID], name: 'parser', fixed: '1.0.1' }),
+      ]);
+      const files = { ...(await tested(world, ['merge', 'parser'])), 'a.py': python(WEAK_YAML) };
+      const repository = await connected(world, files, { maxOpenPullRequests: 1, advisorySource, recipe: QUICK });
+      const scoped = async (name) => {
+        const opened = await openCase(world, `findingId: "${await repository.findingIn(name)}"`, repository.forge);
+        await opened.ask('scope');
+        await opened.until({ brief: { method: 'UPGRADE' } });
+        return opened;
+      };
+      // The older is the first in line, so the desk has passed it over by the time that it builds the other.
+      const [waiting, exploited] = [await scoped('merge'), await scoped('parser')];
+      await repository.fix(null);
+      // However many cases wait in full repositories, the desk is handed none of them to pass over.
+      const first = await withDatabase(world.database.url, (orm) =>
+        queries.caseReadyFor(orm, 'build', { levels: {} }, 5, { caseIds: [], fullRepositoryIds: [] }),
+      );
+      expect(first).toEqual({ id: exploited.id, needsRoom: false });
+
       await policy('autoBuild: true');
-      // Nothing tells that the desk has passed a case over.
-      await sleep(1500);
-      await own.until({ build: null });
+      await exploited.until({ phase: 'PROPOSED' });
       await repository.forge.pullRequest(1).close();
-      await own.verified();
+      await repository.reaches('DECLINED', 'OPEN');
+      expect(await waiting.read()).toMatchObject({ build: null });
+      await repository.forge.pullRequest(2).close();
+      await waiting.verified();
       await policy('autoBuild: false');
     });
 
+    it('takes its actions and their approvals along to another repository', async () => {
+      const actions = actionsIn(world);
+      const off = () => world.repository({ 'a.txt': 'a' }, { enabled: false });
+      const [from, to, { id: runnerId }] = await Promise.all([off(), off(), actions.addRunner('moving')]);
+      await actions.define({ runnerId, name: 'look', command: 'true' });
+      const own = await openCase(world, `title: "Misplaced" repositoryId: "${from.id}"`);
+      await actions.propose({ caseId: own.id, runnerId, name: 'look' });
+      const proposal = await actions.proposedOn(own.id);
+      expect(await refusalOf(world, `editCase(input: { id: "${own.id}" repositoryId: "${to.id}" })`)).toBeUndefined();
+
+      const listed = ({ id }) =>
+        Promise.all(['actions', 'approvals'].map((list) => world.list(`${list}(repositoryId: "${id}")`, 'id')));
+      const { id } = proposal;
+      expect([await listed(from), await listed(to)]).toEqual([
+        [[], []],
+        [[{ id }], [{ id }]],
+      ]);
+      expect(await refusalOf(world, `discardApproval(id: "${id}")`)).toBeUndefined();
+      await actions.once(proposal, { status: 'REJECTED' });
+      await Promise.all([own.ask('close', 'reason: "Done"'), mutate(world, `revokeRunner(id: "${runnerId}")`)]);
+    });
+
     it('opens, is built and merges alone only as the switches allow, until a rollback drops its class', async () => {
-      const repository = await connected(world, await tested(world, ['merge', 'parser']));
+      const repository = await connected(world, await tested(world, ['merge', 'parser']), { recipe: QUICK });
       const cases = () => world.list(`cases(filter: { repositoryId: "${repository.id}" })`, 'id title');
       const standing = async () =>
         (await world.graphql('{ casePolicy { classes { fixClass level merged rolledBack } } }')).classes[0];

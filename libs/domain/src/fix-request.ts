@@ -156,8 +156,10 @@ export function byUrgency(a: PlannedPullRequest, b: PlannedPullRequest): number 
   return Number(b.knownExploited) - Number(a.knownExploited) || bySeverity || b.findingCount - a.findingCount;
 }
 
-/** How many more pull requests bulk work may start. One that is being made or held will be open soon. */
+/** Those that count against the cap. One that is being made or held will be open soon. */
+export const CAPPED_STAGES: readonly FixStage[] = [FixStage.RUNNING, FixStage.AWAITING_APPROVAL, FixStage.OPEN];
+
+/** How many more pull requests bulk work may start. */
 export function roomUnder(cap: number, requests: readonly FixRequest[]): number {
-  const stages = [FixStage.RUNNING, FixStage.AWAITING_APPROVAL, FixStage.OPEN];
-  return cap - requests.filter(({ stage }) => stages.includes(stage)).length;
+  return cap - requests.filter(({ stage }) => CAPPED_STAGES.includes(stage)).length;
 }

@@ -7,6 +7,7 @@ import {
   caseDesk,
   caseFile,
   type CasePolicy,
+  defaultsOf,
   type DeskStep,
   fixQueue,
   hasRoomToBuild,
@@ -14,6 +15,7 @@ import {
   keepsPlace,
   type Place,
   readCasePolicy,
+  readOrganisation,
   readSettings,
   Refusal,
   reportOfFindings,
@@ -50,10 +52,13 @@ export class Desk {
     });
   }
 
+  /** The query leaves out full repositories, so their cases cost nothing here. The log has the last word on the rest. */
   private async fill(step: 'scope' | 'build', policy: CasePolicy, limit: number): Promise<void> {
     const passed = { caseIds: [] as string[], fullRepositoryIds: [] as string[] };
+    const { maxOpenPullRequests } = defaultsOf(await readOrganisation(this.log));
     while ((await this.roomFor(step, limit)) > 0) {
-      const next = await queries.caseReadyFor(await this.candidates.knowing('case'), step, policy, passed);
+      const reader = await this.candidates.knowing('case', 'fix-queue', 'repository');
+      const next = await queries.caseReadyFor(reader, step, policy, maxOpenPullRequests, passed);
       if (!next) return;
       passed.caseIds.push(next.id);
       const { revision, repositoryId } = present(await this.log.read(caseFile, next.id));

@@ -1,5 +1,5 @@
 import { Controller } from '@nestjs/common';
-import { ownPullRequest, run } from '#domain';
+import { CAPPED_STAGES, ownPullRequest, run } from '#domain';
 import {
   ApprovalRequestedSchema,
   BuildMovedSchema,
@@ -67,10 +67,10 @@ export class FollowCases {
   }
 
   @OnEvent(FixRequestMovedSchema)
-  async afterRequest({ caseId }: FixRequestMoved): Promise<void> {
+  async afterRequest({ caseId, stage }: FixRequestMoved): Promise<void> {
     if (caseId) await this.progress.advance(caseId);
     // It may have made room under the cap on open pull requests.
-    await this.desk.turn();
+    if (!CAPPED_STAGES.includes(stage)) await this.desk.turn();
   }
 
   @OnEvent(RunEndedSchema, ApprovalRequestedSchema)

@@ -1,4 +1,5 @@
-import { type Case, type CasePolicy, FIX_CLASSES, levelOf, SEVERITIES } from '#domain';
+import { CAPPED_STAGES, type Case, type CasePolicy, FIX_CLASSES, levelOf, SEVERITIES } from '#domain';
+import { FixStage, wordFor } from '#events';
 import type { Reader } from '../queries.js';
 import { CaseTable } from '../tables/cases.js';
 
@@ -34,24 +35,31 @@ export interface ReadyCase {
   readonly needsRoom: boolean;
 }
 
-/** The worst, and of those the oldest. Full repositories offer only cases that need no room. */
+/**
+ * The worst, and of those the oldest. Full repositories offer only cases that need no room: those at their cap, which is
+ * `defaultCap` unless they have their own, and those that the caller has found full.
+ */
 export async function caseReadyFor(
   { em }: Anywhere,
   step: 'scope' | 'build',
   policy: CasePolicy,
+  defaultCap: number,
   passed: { readonly caseIds: readonly string[]; readonly fullRepositoryIds: readonly string[] },
 ): Promise<ReadyCase | undefined> {
   const built = FIX_CLASSES.filter((each) => step === 'scope' || ['build', 'auto'].includes(levelOf(policy, each)));
+  const capped = CAPPED_STAGES.map((stage) => wordFor(FixStage, stage));
   const [first] = await em.execute<ReadyCase[]>(
     `select id, needs_room as "needsRoom" from case_file, lateral (select next_step = 'build'
         and repository_id is not null and state ->> 'build' is null
         and not exists (select from finding where kev and status = 'open' and remediation_id = case_file.remediation_id)
         as needs_room) room
       where next_step = ? and (fix_class is null or fix_class in (?)) and id not in (?)
-        and not (needs_room and repository_id in (?))
+        and not (needs_room and (repository_id in (?) or repository_id in (
+          select repository.id from repository join fix_request on fix_request.repository_id = repository.id
+          where stage in (?) group by 1 having count(*) >= coalesce((chosen ->> 'maxOpenPullRequests')::int, ?))))
       order by severity_rank, sequence limit 1`,
     // SQL has no empty list.
-    [step, ...[built, passed.caseIds, passed.fullRepositoryIds].map((list) => ['', ...list])],
+    [step, ...[built, passed.caseIds, passed.fullRepositoryIds, capped].map((list) => ['', ...list]), defaultCap],
   );
   return first;
 }
