@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { eventually, GitRepository, lockedIn, User } from '#testing';
 import { startDatabase, withDatabase } from './fixtures/database.js';
@@ -38,6 +38,7 @@ describe('suture up', () => {
     expect(suture.output).toMatch(/lodash.*Verified fix.*Fixed 4 of 4 findings/s);
     const [, branch, dir] = /on the branch (suture\/\S+) of (.+)/.exec(suture.output);
     expect(new GitRepository(dir).git('diff', '--name-only', 'main', branch)).toContain('package-lock.json');
+    expect(readFileSync(join(data, 'suture.log'), 'utf8').match(/.*"level":"error".*/g)).toBeNull();
   }, 300_000);
 
   it("applies the example's advisories to no other repository, and says what is missing", async () => {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Controller } from '@nestjs/common';
 import { ENTERED_ADVISORIES_ID, enteredAdvisories } from '#domain';
 import {
@@ -11,13 +10,10 @@ import {
   BranchScannedSchema,
   BranchTrackedSchema,
 } from '#events';
-import { currentCause, Log, OnEvent, type StoredEvent } from '#log';
-import { queries, type Reader } from '#read-models';
+import { Log, OnEvent, type StoredEvent } from '#log';
+import { queries } from '#read-models';
 import { Database } from './database.js';
 import { type AdvisoryChange, InventoryMatcher } from './inventory-matcher.js';
-
-const FIRST_WAIT_MS = 5;
-const LONGEST_WAIT_MS = 1000;
 
 /**
  * A branch whose scan is in the log before a change of advisories is found in the inventory. One whose scan comes after
@@ -50,19 +46,10 @@ export class FollowAdvisories {
 
   private async spread(change: AdvisoryChange, sequence: number): Promise<void> {
     if (change.packageIds.size === 0) return;
-    const reader = await this.readerAt(sequence);
-    const lockfiles = await queries.lockfilesWith(reader, change.packageIds);
+    await this.database.reach(sequence);
+    const lockfiles = await queries.lockfilesWith({ em: this.database.em, scope: 'all' }, change.packageIds);
     const byBranch = [...Map.groupBy(lockfiles, ({ branchId }) => branchId)];
     const candidates = byBranch.map(([branchId, rows]) => ({ branchId, files: rows.map(({ file }) => file) }));
     await this.matcher.match(candidates, change);
-  }
-
-  /** A database that is down, behind or being rebuilt is waited for, however long that takes. */
-  private async readerAt(sequence: number): Promise<Pick<Reader, 'em' | 'scope'>> {
-    const reader = { em: this.database.em, scope: 'all' } as const;
-    for (let waitMs = FIRST_WAIT_MS; ; waitMs = Math.min(waitMs * 2, LONGEST_WAIT_MS)) {
-      if (await queries.hasReached(reader, sequence).catch(() => false)) return reader;
-      await sleep(waitMs, undefined, { signal: currentCause().signal });
-    }
   }
 }

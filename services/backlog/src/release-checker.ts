@@ -42,7 +42,7 @@ export class ReleaseChecker {
   ) {}
 
   async check(watch: Held<typeof releaseWatch>, { asked, repositoryId = '' }: Occasion): Promise<ReleaseCheck> {
-    const branches = await this.waitingBranches(repositoryId);
+    const branches = await this.waitingBranches(repositoryId, asked, watch.signal);
     const questions = questionsOf(branches);
     const { digests, problems } = await this.ask(questions, watch.state.generation + 1, watch.signal);
     if (branches.length > 0) await watch.execute({ type: 'Asked', packageCount: questions.length });
@@ -64,7 +64,11 @@ export class ReleaseChecker {
   }
 
   /** The read model names the candidates, and each branch's own backlog says what it waits for. */
-  private async waitingBranches(only: string): Promise<Waiting[]> {
+  private async waitingBranches(only: string, asked: boolean, signal: AbortSignal): Promise<Waiting[]> {
+    const sequence = await this.log.lastSequenceOf('branch');
+    if (sequence === 0) return [];
+    // The timer can fall due before the tables are made. A person is told of a database that is down.
+    if (!asked) await this.database.reach(sequence, signal);
     const waiting: Waiting[] = [];
     const reader: Reader = { em: this.database.em, scope: only ? [only] : 'all', nowMs: this.clock.nowMs() };
     for (const branchId of await queries.blockedBranchIds(reader)) {
