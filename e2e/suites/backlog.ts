@@ -38,6 +38,10 @@ export function describeBacklog(getWorld) {
             variables,
           )
         ).nodes,
+      branchesIn: async (states) =>
+        (await world.cliJson('coverage', 'list', '--repo', repositoryId, '--state', states)).map(
+          ({ branch }) => branch,
+        ),
       covered: (fields) => eventually(async () => expect((await repository.coverage())[0]).toMatchObject(fields)),
       push: async (changed, after = 'OK') =>
         repository.covered({ scannedCommit: await forge.pushTo('main', changed), state: after }),
@@ -95,6 +99,7 @@ export function describeBacklog(getWorld) {
       });
       const repository = await scanned(await world.user.files(['merge']), { advisorySource: osv.url }, 'UNSCANNED');
       await reached.promise;
+      expect(await repository.branchesIn('unscanned')).toEqual(['main']);
       const head = await repository.forge.pushTo('main', await world.user.files(['parser']));
       await eventually(async () =>
         expect(await repository.runs()).toMatchObject([{ commit: head }, { status: 'CANCELLED' }]),
@@ -166,6 +171,7 @@ export function describeBacklog(getWorld) {
           { branch: 'v9', state: 'FAILING', reason: 'The repository has no branch named v9.' },
         ]),
       );
+      expect(await repository.branchesIn('stale,failing')).toEqual(['v9']);
       expect(await repository.rules({ branch: 'v1' })).toEqual(['GHSA-parser']);
 
       await repository.configure({ trackedBranches: [] });

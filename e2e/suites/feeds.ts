@@ -42,6 +42,10 @@ function suite(getWorld) {
       return findings;
     });
   const runsOf = ({ id }) => world.list(`runs(repositoryId: "${id}")`, 'id status');
+  const covered = ({ id }, expected) =>
+    eventually(async () =>
+      expect(await world.list(`coverage(repositoryId: "${id}")`, 'state reason')).toMatchObject([expected]),
+    );
   const uses = async (name, filter = '') => {
     const fields = 'repository { id } file stale package { version }';
     return (await world.graphql(`{ inventory(package: "${name}" ${filter}) { nodes { ${fields} } } }`)).nodes;
@@ -196,7 +200,7 @@ function suite(getWorld) {
     expect(await runsOf(plain)).toHaveLength(1);
   });
 
-  it('refreshes from a server every 15 minutes, and keeps the old data while it fails', async () => {
+  it('refreshes from a server every 15 minutes, keeps the old data while it fails, and shows what is stale', async () => {
     await using osv = await startOsvServer([osvRecord({ id: 'GHSA-first', name: 'served' })]);
     const repository = await scanned({ served: '1.0.0' }, { advisorySource: osv.url });
     osv.records = [...osv.records, osvRecord({ id: 'GHSA-second', name: 'served', severity: 'low' })];
@@ -217,14 +221,19 @@ function suite(getWorld) {
       expect(run).toEqual({ findingCount: 2, warnings: [{ reason: expect.stringMatching(/refreshed.*503.* old/) }] });
     });
 
-    const covered = (expected) =>
-      eventually(async () => {
-        const query = 'query ($id: ID) { coverage(repositoryId: $id) { nodes { state reason } } }';
-        expect((await world.graphql(query, { id: repository.id })).nodes).toMatchObject([expected]);
-      });
-    await covered({ state: 'OK' });
-    await world.pass(25 * 60 * MINUTE_MS);
-    await covered({ state: 'STALE', reason: expect.stringMatching(/npm advisories could not be refreshed.*503/) });
+    await covered(repository, { state: 'OK' });
+    // The scan that falls due waits for the server, and is overdue meanwhile.
+    const released = Promise.withResolvers();
+    osv.overrides.set('/npm/modified_id.csv', (response) => {
+      void released.promise.then(() => response.writeHead(503).end());
+    });
+    await world.pass(26 * 60 * MINUTE_MS);
+    await covered(repository, { state: 'STALE', reason: 'Its last scan is older than its interval of 24 h allows.' });
+    released.resolve();
+    await covered(repository, {
+      state: 'STALE',
+      reason: expect.stringMatching(/npm advisories could not be refreshed.*503/),
+    });
   });
 
   it('neither misses nor closes the finding of an advisory that arrives during a scan', async () => {
@@ -247,13 +256,16 @@ function suite(getWorld) {
     await expectFindings(repository, [{ rule: 'ACME-3', status: 'OPEN' }]);
 
     const second = hold('/PyPI/all.zip');
-    await repository.forge.pushTo('main', { 'requirements.txt': 'late==1.0\n' });
+    const head = await repository.forge.pushTo('main', { 'requirements.txt': 'late==1.0\n' });
     const releaseSecond = await second;
+    await covered(repository, { state: 'STALE', reason: `Its head, ${head.slice(0, 7)}, has not been scanned yet.` });
+    expect(await world.cliJson('coverage', 'list', '--repo', repository.id, '--state', 'stale')).toHaveLength(1);
     await enter('ACME-4', 'raced', { severity: 'LOW' });
     const open = [{ status: 'OPEN' }, { rule: 'ACME-4', status: 'OPEN' }];
     await expectFindings(repository, open);
     releaseSecond();
     await inventoried(repository, 'late');
+    await covered(repository, { state: expect.not.stringMatching('STALE') });
     expect(await findingsOf(repository)).toMatchObject(open);
     const sql = "select id from event where type = 'FindingsClosed' and json like '%ACME-4%'";
     expect(await withDatabase(world.database.url, (orm) => orm.em.execute(sql))).toEqual([]);
@@ -301,11 +313,31 @@ function suite(getWorld) {
     await expectFindings(old, [{ rule: 'ACME-5', file: 'package-lock.json' }]);
   });
 
-  it('ranks findings anew when KEV or EPSS changes, and keeps the scores when a file is damaged', async () => {
+  it('ranks findings by severity, KEV, EPSS, use and age, anew when a feed changes, and keeps the scores when a file is damaged', async () => {
     const cves = ['CVE-2031-0001', 'CVE-2031-0002'];
-    const repository = await scanned({ ranked: '1.0.0' });
-    for (const [at, cve] of cves.entries()) await enter(`RANK-${at}`, 'ranked', { aliases: [cve] });
-    await expectFindings(repository, [{ kev: false }, { kev: false }]);
+    const manifest = { name: 'tools', devDependencies: { 'ranked-tool': '^1.0.0' } };
+    const packages = { '': manifest, 'node_modules/ranked-tool': { version: '1.0.0', dev: true } };
+    const tools = {
+      'tools/package.json': JSON.stringify(manifest),
+      'tools/package-lock.json': JSON.stringify({ lockfileVersion: 3, packages }),
+    };
+    const repository = await scanned({ ranked: '1.0.0' }, {}, tools);
+    const open = (at) => enter(`RANK-${at}`, 'ranked', { aliases: [cves[at]] });
+    const inOrder = (...ats) =>
+      expectFindings(
+        repository,
+        ats.map((at) => ({ rule: `RANK-${at}`, status: 'OPEN', kev: false })),
+      );
+    await open(1);
+    await inOrder(1);
+    await open(0);
+    await inOrder(1, 0);
+    // One that reopens is the younger, under the same id.
+    await world.graphql('mutation { withdrawAdvisory(id: "RANK-1") { __typename } }');
+    await expectFindings(repository, [{ status: 'CLOSED' }, {}]);
+    await open(1);
+    await inOrder(0, 1);
+
     const write = (name, content) => writeFileSync(join(world.env.SUTURE_ADVISORIES, name), content);
     const epss = (...scores) =>
       write(
@@ -334,6 +366,16 @@ function suite(getWorld) {
     ]);
     expect(await world.cliJson('feeds', 'list')).toContainEqual(
       expect.objectContaining({ name: 'EPSS', status: 'current', problem: expect.stringContaining('line 2') }),
+    );
+
+    // Severity goes before all else, and use in production before age.
+    await enter('RANK-dev', 'ranked-tool');
+    await expectFindings(repository, [{}, {}, { usage: 'DEVELOPMENT' }]);
+    await enter('RANK-younger', 'ranked');
+    await enter('RANK-worst', 'ranked-tool', { severity: 'CRITICAL' });
+    await expectFindings(
+      repository,
+      ['worst', 1, 0, 'younger', 'dev'].map((name) => ({ rule: `RANK-${name}` })),
     );
   });
 }

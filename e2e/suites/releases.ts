@@ -93,9 +93,8 @@ export function describeReleases(getWorld) {
       const before = asks();
       expect(await world.cliJson('releases', 'check')).toMatchObject({ packageCount: 1, runIds: [] });
       expect(asks()).toBe(before + 1);
-      expect(await world.cliJson('releases', 'list')).toMatchObject([
-        { name: 'open-ended', findingCount: 2, repositoryCount: 2 },
-      ]);
+      const shown = await Promise.all(['list', 'status'].map((command) => world.cliJson('releases', command)));
+      expect(shown).toMatchObject([[{ name: 'open-ended', findingCount: 2, repositoryCount: 2 }], { packageCount: 1 }]);
 
       await publish({ name: 'open-ended', version: '1.0.1' });
       user.registry.fail(503);
