@@ -18,7 +18,10 @@ interface Preview {
   readonly pullRequests: readonly { readonly repository: { readonly name: string } }[];
 }
 
-/** Fixes every project in one batch on a real Gitea, has osv-scanner judge each pull request, and asks again. */
+/**
+ * Fixes every project in one batch on a real Gitea, has osv-scanner judge each pull request, and asks again. Throws if a
+ * lockfile gets two pull requests, a planned one does not open, or the second batch opens any.
+ */
 export async function benchBulkFix(projects: readonly Project[], setting: Setting): Promise<string> {
   await using cleanUp = new AsyncDisposableStack();
   const gitea = cleanUp.adopt(await startGitea(), (it) => it.close());
@@ -49,33 +52,40 @@ export async function benchBulkFix(projects: readonly Project[], setting: Settin
   const fixSeconds = await secondsOf(async () => void (first = await bulk()));
   const opened = await countAll();
   const second = await bulk();
+  const openedAgain = (await countAll()) - opened;
 
   const rows = [];
+  const faults = openedAgain > 0 ? [`The second batch opened ${openedAgain}.`] : [];
   for (const [project, repository] of repositories) {
     const planned = first?.pullRequests.filter((it) => it.repository.name === repository.fullName).length ?? 0;
-    rows.push([project.name, planned, ...(await judged(project, repository, setting))]);
+    const { count, ofLockfile, before, after, title } = await judged(project, repository, setting);
+    rows.push([project.name, planned, count, before, after, title]);
+    if (ofLockfile > 1) faults.push(`${project.name}: ${ofLockfile} pull requests change its lockfile.`);
+    if (count !== planned) faults.push(`${project.name}: ${planned} planned, and ${count} opened.`);
   }
   const unopened = await suture<{ stage: string; file: string; reason: string; repository: { name: string } }[]>(
     'pull-requests',
     'list',
     '--all',
   );
-  return [
+  const report = [
     '## A bulk fix on Gitea',
     table([['Project', 'Planned', 'Opened', 'Findings before', 'After', 'Title'], ...rows]),
     ...new Set(
       unopened.filter(({ stage }) => stage === 'ended').map((it) => `${it.repository.name}, ${it.file}: ${it.reason}`),
     ),
     `The first scans took ${scanSeconds} s, and the batch ${fixSeconds} s. It opened ${opened} pull requests. ` +
-      `A second batch planned ${second.pullRequests.length}, and opened ${(await countAll()) - opened}.`,
+      `A second batch planned ${second.pullRequests.length}, and opened ${openedAgain}.`,
   ].join('\n\n');
+  if (faults.length > 0) throw new Error(`The bulk fix went wrong.\n${faults.join('\n')}\n\n${report}`);
+  return report;
 }
 
 async function judged(
   { dir, manager }: Project,
   repository: Repository,
   { osvScanner }: Setting,
-): Promise<(string | number)[]> {
+): Promise<{ count: number; ofLockfile: number; before: number; after: number; title: string }> {
   const pullRequests = await repository.listPullRequests();
   const original = readFileSync(join(dir, manager.lockfile), 'utf8');
   const proposed = await Promise.all(
@@ -84,12 +94,13 @@ async function judged(
       text: await (await repository.pullRequest(number)).read(manager.lockfile),
     })),
   );
-  const { title = '', text = original } = proposed.find((it) => it.text.trim() !== original.trim()) ?? {};
+  const changing = proposed.filter((it) => it.text.trim() !== original.trim());
+  const { title = '', text = original } = changing[0] ?? {};
   const [before = [], after = []] = await osvScanner.judge(manager.ecosystem, [
     manager.entries(original),
     manager.entries(text),
   ]);
-  return [pullRequests.length, before.length, after.length, title];
+  return { count: pullRequests.length, ofLockfile: changing.length, before: before.length, after: after.length, title };
 }
 
 async function secondsOf(work: () => Promise<void>): Promise<number> {
