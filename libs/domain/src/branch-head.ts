@@ -10,6 +10,7 @@ import { type Decider, type Refusal, refuse } from './decider.js';
 export interface BranchHeadState {
   /** The last that was read. Undefined before that, and once the branch has been deleted. */
   readonly commit?: string;
+  readonly firstCommit?: string;
   readonly push: number;
   /** Why the latest look found no head. */
   readonly fault?: string;
@@ -47,7 +48,12 @@ export const branchHead: Decider<BranchHeadState, Command, BranchMoved | BranchF
 
   evolve: (state, event) =>
     event.$typeName === 'suture.branch_head.v1.BranchMoved'
-      ? { ...state, commit: event.commit || undefined, push: event.push }
+      ? {
+          ...state,
+          commit: event.commit || undefined,
+          firstCommit: state.firstCommit ?? event.commit,
+          push: event.push,
+        }
       : { ...state, fault: event.fault || undefined },
 };
 

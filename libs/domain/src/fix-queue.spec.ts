@@ -6,6 +6,7 @@ import { DEFAULT_CASE_SETTINGS } from './case/policy.js';
 import { waitsForNoNews } from './fix-admission.js';
 import { fixQueue } from './fix-queue.js';
 import { given } from './fixtures/given.js';
+import { withFormerNames } from './renamed-branch.js';
 import { run as runDecider } from './run.js';
 import { DEFAULT_SETTINGS } from './settings.js';
 
@@ -52,7 +53,7 @@ function repositoryWith(findings, settings) {
       branches: new Map([
         [world.branch ?? 'main', { headCommit: world.head, isCurrent: true, open, spared: new Map() }],
       ]),
-      requests: new Map(queue.state.requests.map(of)),
+      requests: new Map([...queue.state.requests, ...queue.state.withdrawn].map(of)),
     };
   };
   const when = (command) => {
@@ -80,7 +81,7 @@ function repositoryWith(findings, settings) {
     const { runId, fixRequestId, remediationIds } = request;
     world.runs.get(runId).ended = { reason: '' };
     if (!succeeds) return;
-    const opened = world.own.get(fixRequestId)?.opened ?? { number: world.own.size + 1, url: 'url' };
+    const opened = world.own.get(fixRequestId)?.opened ?? { number: world.own.size + 1, url: `#${world.own.size + 1}` };
     const cleared = remediationIds.map((id) => `${id}:rule of ${id}`);
     world.own.set(fixRequestId, {
       opened,
@@ -88,6 +89,7 @@ function repositoryWith(findings, settings) {
       stage: FixStage.OPEN,
       conflictsWith: '',
       touched: false,
+      reopenings: world.own.get(fixRequestId)?.reopenings ?? 0,
     });
   };
   const unended = () => [...world.runs.values()].filter(({ ended }) => !ended);
@@ -98,7 +100,13 @@ function repositoryWith(findings, settings) {
     finish,
     unended,
     ask: (id) =>
-      when({ type: 'Ask', requestId: `request ${++count}`, branch: 'main', remediationIds: [id], requester }),
+      when({
+        type: 'Ask',
+        requestId: `request ${++count}`,
+        branch: world.branch ?? 'main',
+        remediationIds: [id],
+        requester,
+      }),
     build: () =>
       when({ type: 'Ask', requestId: 'build', branch: 'main', remediationIds: ['a'], requester, ...FOR_CASE }),
     looksAgain: () => waitsForNoNews(queue.state.requests, facts()),
@@ -115,6 +123,9 @@ function repositoryWith(findings, settings) {
       Object.assign([...world.own.values()][at], change);
       return move();
     },
+    reopen: (at) => world.see(at, { stage: FixStage.OPEN, reopenings: [...world.own.values()][at].reopenings + 1 }),
+    /** The numbers of the pull requests that are to be closed. */
+    closing: () => queue.state.requests.filter((it) => it.ending && it.url).map(({ pullRequest }) => pullRequest),
   });
 }
 
@@ -175,6 +186,93 @@ it('opens none after a person closed one, until another advisory comes', () => {
   expect(repository.ask('a')).toBe('CLOSED_BY_PERSON');
   repository.findings.push(entry('a', 'lock', { rule: 'later', openedAtMs: 2000 }));
   expect(repository.ask('a')).toContain('RunAdmitted');
+});
+
+describe('a pull request that a person reopens', () => {
+  const later = entry('a', 'lock', { rule: 'later', openedAtMs: 2000 });
+  const CLOSINGS = [
+    ['a person', FixStage.DECLINED],
+    ['Suture', FixStage.WITHDRAWN],
+  ];
+  function closedAs(stage) {
+    const repository = repositoryWith([entry('a', 'lock')]);
+    repository.ask('a');
+    repository.settle();
+    repository.see(0, { stage });
+    repository.findings.push(later);
+    return repository;
+  }
+
+  it.each(CLOSINGS)('is the one for its remediation again, after %s closed it', (_who, stage) => {
+    const repository = closedAs(stage);
+    expect([repository.reopen(0), repository.ask('a')]).toEqual([['FixRequestMoved'], 'ALREADY_OPEN']);
+  });
+
+  it.each(CLOSINGS)('is closed each time while a newer one is open, after %s closed it', (_who, stage) => {
+    const repository = closedAs(stage);
+    repository.ask('a');
+    repository.settle();
+    // The second time, the queue has not heard that it was closed in between.
+    for (let times = 0; times < 2; times++) {
+      expect([repository.reopen(0), repository.closing()]).toEqual([['FixRequestMoved', 'WithdrawalRequested'], [1]]);
+    }
+  });
+
+  it.each(CLOSINGS)('stops a fix that has yet to open, after %s closed it', (_who, stage) => {
+    const repository = closedAs(stage);
+    repository.ask('a');
+    expect([repository.reopen(0), repository.closing()]).toEqual([['FixRequestMoved', 'RunCalledOff'], []]);
+    repository.settle();
+    expect(repository.closing()).toEqual([1]);
+  });
+
+  it('stays once the newer one is closed, and gives way when that is reopened too', () => {
+    const repository = closedAs(FixStage.DECLINED);
+    repository.ask('a');
+    repository.settle();
+    repository.see(1, { stage: FixStage.DECLINED });
+    expect(repository.reopen(0)).toEqual(['FixRequestMoved']);
+    repository.reopen(1);
+    expect(repository.closing()).toEqual([1]);
+  });
+
+  it('is closed again if what it fixes is still gone, and stops no other fix', () => {
+    const repository = closedAs(FixStage.WITHDRAWN);
+    repository.findings = [later];
+    repository.ask('a');
+    expect(repository.reopen(0)).toEqual(['FixRequestMoved', 'WithdrawalRequested']);
+  });
+});
+
+it.each([
+  ['the next default branch', { isDefault: true }, true, 'CLOSED_BY_PERSON'],
+  ['a branch that begins where it ended', { firstCommit: 'last' }, false, 'CLOSED_BY_PERSON'],
+  ['no other release branch', { firstCommit: 'other' }, false, ['FixRequested', 'RunAdmitted']],
+  [
+    'no default branch, from a release',
+    { isDefault: true, firstCommit: 'last' },
+    false,
+    ['FixRequested', 'RunAdmitted'],
+  ],
+])('carries a decline on a branch that is gone to %s', (_heir, heir, wasDefault, answer) => {
+  const old = [entry('a', 'lock'), entry('a', 'lock', { id: 'left', rule: 'left' })];
+  const repository = repositoryWith(old);
+  repository.ask('a');
+  repository.settle();
+  repository.see(0, { stage: FixStage.DECLINED });
+
+  const former = { branch: 'main', wasDefault, scannedCommit: 'last', findings: { ...old } };
+  const renamed = (findings) =>
+    withFormerNames(
+      findings.map((it) => ({ ...it, remediationId: 'renamed', openedAtMs: 2000 })),
+      heir,
+      [former],
+    );
+  Object.assign(repository, { branch: 'trunk', findings: renamed(old) });
+  expect(repository.ask('renamed')).toEqual(answer);
+  repository.settle(false);
+  repository.findings = renamed([...old, entry('a', 'lock', { id: 'later', rule: 'later' })]);
+  expect(repository.ask('renamed')).toContain('RunAdmitted');
 });
 
 it('has unattended work ask again for a fix that failed, but for a discarded one only when another advisory comes', () => {

@@ -26,11 +26,15 @@ export const QUEUE_CHANGED = 'QUEUE_CHANGED';
 const MAX_EVENTS = 500;
 const REMEMBERED_BATCHES = 200;
 const REMEMBERED_DISCARDS = 5000;
-const FORGOTTEN_STAGES = [FixStage.MERGED, FixStage.WITHDRAWN, FixStage.ENDED];
+const REMEMBERED_WITHDRAWALS = 100;
+const OVER_STAGES = [FixStage.MERGED, FixStage.WITHDRAWN, FixStage.ENDED];
+const STANDING = ['stage', 'runId', 'running', 'reopenings'] as const;
 
 export interface FixQueue {
   /** Oldest first. One that a person closed stays for good. */
   readonly requests: readonly FixRequest[];
+  /** The latest whose pull requests Suture closed. One that a person reopens is among the requests again. */
+  readonly withdrawn: readonly FixRequest[];
   readonly batchIds: readonly string[];
   /** The findings whose fix an administrator discarded, oldest first. Unattended work does not ask for it again. */
   readonly discardedIds: readonly string[];
@@ -80,7 +84,7 @@ export type QueueEvent = FixRequested | RunAdmitted | BatchEnqueued | RemadeForC
 /** One for each repository, so that its cap holds, and no remediation gets two pull requests, however many ask at once. */
 export const fixQueue: Decider<FixQueue, Command, QueueEvent> = {
   aggregate: 'fix-queue',
-  initial: { requests: [], batchIds: [], discardedIds: [], revision: 0 },
+  initial: { requests: [], withdrawn: [], batchIds: [], discardedIds: [], revision: 0 },
 
   decide(command, state, { nowMs }) {
     const { facts, revision } = command;
@@ -128,8 +132,12 @@ export const fixQueue: Decider<FixQueue, Command, QueueEvent> = {
           ),
         ].slice(0, MAX_EVENTS);
       }
-      case 'Progress':
-        return requests.flatMap((it) => progressOf(it, facts, nowMs)).slice(0, MAX_EVENTS);
+      case 'Progress': {
+        const reopened = state.withdrawn.filter(
+          ({ id, stage }) => (facts.requests.get(id)?.own?.stage ?? stage) !== stage,
+        );
+        return [...requests, ...reopened].flatMap((it) => progressOf(it, requests, facts, nowMs)).slice(0, MAX_EVENTS);
+      }
       case 'AdmitNext': {
         const next = nextToAdmit(requests, facts);
         if (!next) return [];
@@ -146,12 +154,16 @@ export const fixQueue: Decider<FixQueue, Command, QueueEvent> = {
   evolve(state, event) {
     const { requests, batchIds } = state;
     const next = { ...state, revision: state.revision + 1 };
-    const changing = (id: string, change: (request: FixRequest) => Partial<FixRequest>): FixQueue => ({
-      ...next,
-      requests: requests
-        .map((it) => (it.id === id ? { ...it, ...change(it) } : it))
-        .filter(({ stage }) => !FORGOTTEN_STAGES.includes(stage)),
-    });
+    const changing = (id: string, change: (request: FixRequest) => Partial<FixRequest>): FixQueue => {
+      const all = [...state.withdrawn, ...requests].map((it) => (it.id === id ? { ...it, ...change(it) } : it));
+      const withdrawn = all.filter(({ stage, pullRequest }) => stage === FixStage.WITHDRAWN && pullRequest > 0);
+      return {
+        ...next,
+        requests: all.filter(({ stage }) => !OVER_STAGES.includes(stage)),
+        // What one cleared can be long, and is read from its pull request again.
+        withdrawn: withdrawn.slice(-REMEMBERED_WITHDRAWALS).map((it) => ({ ...it, cleared: [] })),
+      };
+    };
 
     switch (event.$typeName) {
       case 'suture.fix_queue.v1.FixRequested':
@@ -172,7 +184,7 @@ export const fixQueue: Decider<FixQueue, Command, QueueEvent> = {
         }));
       }
       case 'suture.fix_queue.v1.FixRequestMoved': {
-        const { requestId, stage, reason, runId, running, pullRequest, url, cleared } = event;
+        const { requestId, stage, reason, runId, running, pullRequest, url, cleared, reopenings } = event;
         const after = changing(requestId, (before) => ({
           stage,
           reason,
@@ -181,9 +193,10 @@ export const fixQueue: Decider<FixQueue, Command, QueueEvent> = {
           pullRequest,
           url,
           cleared,
+          reopenings,
           updatesTried: running || reason ? before.updatesTried : [],
           // A run that was called off may leave a pull request, which has yet to be withdrawn.
-          ending: before.ending && stage === before.stage && runId === before.runId && running === before.running,
+          ending: before.ending && STANDING.every((field) => event[field] === before[field]),
         }));
         if (event.discardedFindingIds.length === 0) return after;
         const discardedIds = [...new Set([...state.discardedIds, ...event.discardedFindingIds])];
@@ -297,6 +310,7 @@ function requestIn(asked: FixRequested): FixRequest {
     pullRequest: 0,
     url: '',
     cleared: [],
+    reopenings: 0,
     updatesTried: [],
     ending: false,
     ...(caseId && { forCase: { caseId, briefBlob, remakes: 0 } }),

@@ -12,7 +12,7 @@ import {
   WithdrawalRequestedSchema,
 } from '#events';
 import type { BacklogEntry } from './backlog-entry.js';
-import { type FixRequest, isClearedBy } from './fix-request.js';
+import { type FixRequest, isClearedBy, standsFor } from './fix-request.js';
 import { MINUTE_MS, RUN_LIMIT_MINUTES } from './limits.js';
 import type { BranchFacts, QueueFacts, RequestFacts } from './queue-facts.js';
 import { awaitsApproval, type StartedRun } from './run.js';
@@ -22,7 +22,12 @@ const LOOSE_WRITE = 'Writing it to the forge failed partway. `suture parked list
 export type Progression = FixRequestMoved | RunCalledOff | WithdrawalRequested;
 
 /** What brings the queue's account of a request level with its run, its pull request and its findings. */
-export function progressOf(request: FixRequest, all: QueueFacts, nowMs: number): Progression[] {
+export function progressOf(
+  request: FixRequest,
+  requests: readonly FixRequest[],
+  all: QueueFacts,
+  nowMs: number,
+): Progression[] {
   const { id: requestId, stage, running, ending } = request;
   const facts = stage === FixStage.WAITING ? undefined : all.requests.get(requestId);
   const next = facts && moved(request, standingOf(request, facts, nowMs));
@@ -36,13 +41,40 @@ export function progressOf(request: FixRequest, all: QueueFacts, nowMs: number):
   const reason = facts?.dropped ?? whyNeedless(request, all.branches.get(request.branch));
   if (stage === FixStage.WAITING) return reason ? [moved(request, { stage: FixStage.ENDED, reason })] : [];
   if (stage === FixStage.RUNNING || stage === FixStage.AWAITING_APPROVAL) {
-    const why = request.calledOff ?? (running ? undefined : reason);
+    const why = request.calledOff ?? (running ? undefined : reason) ?? whySecond(request, requests, all);
     return why ? [calledOff(request, why)] : [];
   }
   // Not during a pause, in which an administrator may still undo what made it needless.
   const mayWrite = all.settings.enabled && all.settings.mode === Mode.FIX && !all.paused;
-  const isDue = stage === FixStage.OPEN && !running && mayWrite;
-  return isDue && reason ? [create(WithdrawalRequestedSchema, { requestId, reason })] : [];
+  const why = stage === FixStage.OPEN && !running && mayWrite && (reason ?? whySecond(request, requests, all));
+  return why ? [create(WithdrawalRequestedSchema, { requestId, reason: why })] : [];
+}
+
+/**
+ * Reopening gives a remediation a second pull request without asking the queue. Of two that are open the newer stays, as
+ * it knows the later advisories, and one that has yet to open gives way.
+ */
+function whySecond(request: FixRequest, requests: readonly FixRequest[], all: QueueFacts): string | undefined {
+  const branch = all.branches.get(request.branch);
+  const isOpen = request.stage === FixStage.OPEN;
+  const sharesWith = (other: FixRequest): boolean =>
+    [...request.remediationIds, ...other.remediationIds].some((id) => {
+      const findings = branch?.open.get(id) ?? [];
+      return (
+        standsFor(other, findings) && (isOpen ? standsFor(request, findings) : request.remediationIds.includes(id))
+      );
+    });
+  const stays = (other: FixRequest): boolean => {
+    const { own, dropped } = all.requests.get(other.id) ?? {};
+    return own?.stage === FixStage.OPEN && !other.ending && !dropped && !whyNeedless(other, branch);
+  };
+  const rival = requests
+    .filter((it) => it.pullRequest > request.pullRequest && it.reopenings + request.reopenings > 0)
+    .find((it) => it.stage === FixStage.OPEN && sharesWith(it) && stays(it));
+  if (!rival) return undefined;
+  return isOpen
+    ? `${rival.url} has taken its place, and a remediation has one pull request.`
+    : `A person reopened ${rival.url}. Re-run ${rival.runId} to make that anew.`;
 }
 
 /** One that came later, or that had no fix, is not what was turned down. */
@@ -62,7 +94,17 @@ function whyNeedless(request: FixRequest, branch: BranchFacts | undefined): stri
 }
 
 export function moved(request: FixRequest, change: Partial<FixRequest>): FixRequestMoved {
-  const { id: requestId, stage, reason, runId, running, pullRequest, url, cleared } = { ...request, ...change };
+  const {
+    id: requestId,
+    stage,
+    reason,
+    runId,
+    running,
+    pullRequest,
+    url,
+    cleared,
+    reopenings,
+  } = { ...request, ...change };
   return create(FixRequestMovedSchema, {
     requestId,
     stage,
@@ -72,6 +114,7 @@ export function moved(request: FixRequest, change: Partial<FixRequest>): FixRequ
     pullRequest,
     url,
     cleared: [...cleared],
+    reopenings,
     caseId: request.forCase?.caseId,
   });
 }
@@ -90,9 +133,10 @@ function standingOf(request: FixRequest, facts: RequestFacts, nowMs: number): Pa
   if (own) {
     const { number, url, branch } = own.opened;
     const place = { pullRequest: number, url: url || `the branch ${branch}`, cleared: own.fix.cleared };
+    const standing = { stage: own.stage, reopenings: own.reopenings, runId, running };
     const reason = running || own.fix.runId === runId ? '' : `It could not be updated. ${failure}`;
     const stays = own.conflictsWith ? whyLeft(facts, running) : '';
-    return { ...place, stage: own.stage, runId, running, reason: own.stage === FixStage.OPEN ? stays || reason : '' };
+    return { ...place, ...standing, reason: own.stage === FixStage.OPEN ? stays || reason : '' };
   }
   // Its pull request may be there, so its remediations stay taken.
   if (isWriting) return { stage: FixStage.RUNNING, runId, running, reason: failure };

@@ -3,6 +3,7 @@ import type { BacklogEntry } from './backlog-entry.js';
 import { type Refusal, refuse } from './decider.js';
 import { SEVERITIES } from './finding.js';
 import { branchIdOf, remediationIdOf } from './remediation.js';
+import { asKnownOn, type OpenFinding } from './renamed-branch.js';
 import type { RunResult } from './run-result.js';
 import { objectionWithoutTickets } from './ticket-requirement.js';
 
@@ -25,6 +26,7 @@ export interface FixRequest {
   readonly pullRequest: number;
   readonly url: string;
   readonly cleared: readonly string[];
+  readonly reopenings: number;
   /** The commits on which an update has been tried since the last that succeeded. */
   readonly updatesTried: readonly string[];
   /** Whether its run has been called off, or its pull request is being withdrawn. */
@@ -35,7 +37,7 @@ export interface FixRequest {
 }
 
 /** Open findings by their remediation. */
-export type OpenRemediations = ReadonlyMap<string, readonly BacklogEntry[]>;
+export type OpenRemediations = ReadonlyMap<string, readonly OpenFinding[]>;
 
 export interface PlannedPullRequest {
   readonly file: string;
@@ -77,6 +79,24 @@ export function concerns({ cleared, remediationIds }: FixRequest, asked: readonl
   return asked.some((id) => remediationIds.includes(id) || cleared.some((key) => key.startsWith(id)));
 }
 
+/**
+ * Whether its pull request is that of the remediation with these open findings. What went with another's upgrade is
+ * only if nothing else of it can be fixed.
+ */
+export function standsFor(request: FixRequest, findings: readonly BacklogEntry[]): boolean {
+  const id = findings[0]?.remediationId;
+  if (!id || !request.cleared.some((key) => key.startsWith(id))) return false;
+  return request.remediationIds.includes(id) || findings.every((it) => !it.fixable || isClearedBy(request, it));
+}
+
+/** An advisory that came later is not what the person turned down. */
+function declines(request: FixRequest, open: readonly OpenFinding[]): boolean {
+  const findings = asKnownOn(request.branch, open);
+  const isNews = (it: BacklogEntry): boolean =>
+    it.fixable && it.openedAtMs > request.admittedAtMs && !isClearedBy(request, it);
+  return standsFor(request, findings) && !findings.some(isNews);
+}
+
 /** Why a remediation gets no new pull request. A request for one alone goes ahead of bulk work that still waits. */
 export function objectionToFix(
   remediationId: string,
@@ -88,25 +108,18 @@ export function objectionToFix(
   if (!findings) return refuse('NOT_OPEN', 'It has no open finding.');
 
   for (const request of requests) {
-    const { stage, runId, url, running, admittedAtMs } = request;
+    const { stage, runId, url, running } = request;
     const isAsked = request.remediationIds.includes(remediationId);
-    // What went with another's upgrade stands for the remediation only if nothing else of it can be fixed.
-    const isFixed =
-      request.cleared.some((key) => key.startsWith(remediationId)) &&
-      (isAsked || findings.every((it) => !it.fixable || isClearedBy(request, it)));
     if (stage === FixStage.WAITING && isAsked && inBulk)
       return refuse('ALREADY_WAITING', 'It already waits for its turn.');
     if (stage === FixStage.RUNNING && isAsked) return refuse('RUN_IN_PROGRESS', `Run ${runId} is already fixing it.`);
     if (stage === FixStage.AWAITING_APPROVAL && isAsked) {
       return refuse('AWAITING_APPROVAL', `The fix of run ${runId} already waits for an administrator's approval.`);
     }
-    if (stage === FixStage.OPEN && (isFixed || (isAsked && (inBulk || running)))) {
+    if (stage === FixStage.OPEN && (standsFor(request, findings) || (isAsked && (inBulk || running)))) {
       return refuse('ALREADY_OPEN', `It is already proposed in ${url}. Re-run ${runId} to make that anew.`);
     }
-    // An advisory that came later is not what the person turned down.
-    const isNews = (it: BacklogEntry): boolean =>
-      it.fixable && it.openedAtMs > admittedAtMs && !isClearedBy(request, it);
-    if (stage === FixStage.DECLINED && isFixed && !findings.some(isNews)) {
+    if (stage === FixStage.DECLINED && declines(request, findings)) {
       return refuse('CLOSED_BY_PERSON', `A person closed ${url}, so Suture opens no other. Reopen that one.`);
     }
   }

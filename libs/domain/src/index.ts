@@ -78,6 +78,7 @@ export * from './meter.js';
 export * from './diagnosis.js';
 export * from './edits.js';
 export * from './remediation.js';
+export * from './renamed-branch.js';
 export * from './branch-head.js';
 export * from './actions/action.js';
 export * from './actions/catalog.js';

@@ -46,6 +46,8 @@ export interface OwnPullRequest {
   readonly touched: boolean;
   readonly conflictsWith: string;
   readonly withdrawing: boolean;
+  /** How often a person has reopened it, whoever had closed it. */
+  readonly reopenings: number;
 }
 
 export interface Presentation {
@@ -86,7 +88,8 @@ export const ownPullRequest: Decider<OwnPullRequest | undefined, Command, OwnPul
 
   decide(command, state, { nowMs }) {
     if (command.type === 'Record') return state?.fix.runId === command.event.runId ? [] : [command.event];
-    if (!state || !isFollowed(state)) return [];
+    const isBack = command.type === 'See' && (command.state === 'open' || command.state === 'merged');
+    if (!state || !(isBack ? mayBeOpen(state) : isFollowed(state))) return [];
     switch (command.type) {
       case 'Extend':
         return command.parent === state.ownHead ? [create(PullRequestExtendedSchema, { commit: command.commit })] : [];
@@ -108,7 +111,8 @@ export const ownPullRequest: Decider<OwnPullRequest | undefined, Command, OwnPul
   evolve(state, event) {
     const fresh = { stage: FixStage.OPEN, touched: false, conflictsWith: '', withdrawing: false, revisionRunIds: [] };
     if (event.$typeName === 'suture.own_pull_request.v1.PullRequestOpened') {
-      return { ...fresh, opened: event, fix: event, text: event, ownHead: event.commit, headCommit: event.commit };
+      const heads = { ownHead: event.commit, headCommit: event.commit };
+      return { ...fresh, ...heads, opened: event, fix: event, text: event, reopenings: 0 };
     }
     if (!state) return state;
     switch (event.$typeName) {
@@ -126,7 +130,9 @@ export const ownPullRequest: Decider<OwnPullRequest | undefined, Command, OwnPul
         return { ...state, withdrawing: true };
       case 'suture.own_pull_request.v1.PullRequestSeen': {
         const { stage, touched, conflictsWith, headCommit, merge } = event;
-        return { ...state, stage, touched, conflictsWith, headCommit, merge };
+        const seen = { ...state, stage, touched, conflictsWith, headCommit, merge };
+        const isReopened = stage === FixStage.OPEN && state.stage !== FixStage.OPEN;
+        return isReopened ? { ...seen, withdrawing: false, reopenings: state.reopenings + 1 } : seen;
       }
       case 'suture.own_pull_request.v1.CiSeen':
         return { ...state, ci: event.ci, ciSeenAtMs: event.seenAtMs };
@@ -137,6 +143,11 @@ export const ownPullRequest: Decider<OwnPullRequest | undefined, Command, OwnPul
 /** One that a person closed may be reopened. */
 export function isFollowed({ stage }: Pick<OwnPullRequest, 'stage'>): boolean {
   return stage === FixStage.OPEN || stage === FixStage.DECLINED;
+}
+
+/** A person can reopen one that Suture withdrew, too. A bare branch that was left in place has not been reopened. */
+export function mayBeOpen(own: OwnPullRequest): boolean {
+  return isFollowed(own) || (own.stage === FixStage.WITHDRAWN && own.opened.number > 0);
 }
 
 /** What its body keeps whenever it is written again. A footer whose page has expired is left out. */

@@ -25,6 +25,8 @@ export interface Connection {
 /** `readSettings` gives the settings that are in force. */
 export interface RepositoryState {
   readonly connection?: Connection;
+  /** Each that has been its default branch. */
+  readonly defaultBranches?: readonly string[];
   readonly chosen: Chosen;
   /** The last change of the organisation that it was told of. */
   readonly inheritedSequence?: number;
@@ -67,8 +69,10 @@ export const repository: Decider<RepositoryState, Command, Event> = {
 
   evolve(state, event) {
     switch (event.$typeName) {
-      case 'suture.repository.v1.RepositoryConnected':
-        return { ...state, connection: connectionOf(event) };
+      case 'suture.repository.v1.RepositoryConnected': {
+        const defaultBranches = [...new Set(state.defaultBranches).add(event.defaultBranch)];
+        return { ...state, connection: connectionOf(event), defaultBranches };
+      }
       case 'suture.repository.v1.RepositoryConfigured':
         return { ...state, chosen: chosenAfter(state.chosen, event) };
       case 'suture.repository.v1.RepositoryInherited':

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { fixQueue, isFollowed, type OwnPullRequest, ownPullRequest, Refusal, type Sighting } from '#domain';
+import { fixQueue, mayBeOpen, type OwnPullRequest, ownPullRequest, Refusal, type Sighting } from '#domain';
 import { FixStage, present, type RunRequest } from '#events';
 import { mergeInHistory } from '#forge';
 import { causedBy, Log } from '#log';
@@ -32,8 +32,10 @@ export class OwnPullRequests {
 
   /** Those of other requests on the run's branch, whether or not the queue has heard of them yet. */
   async besides({ repositoryId, branch, fixRequestId }: RunRequest): Promise<OwnPullRequest[]> {
-    const { requests } = await this.log.read(fixQueue, repositoryId);
-    const others = requests.filter((it) => it.runId && it.branch === branch && it.id !== fixRequestId);
+    const { requests, withdrawn } = await this.log.read(fixQueue, repositoryId);
+    const others = [...requests, ...withdrawn].filter(
+      (it) => it.runId && it.branch === branch && it.id !== fixRequestId,
+    );
     return (await Promise.all(others.map(({ id }) => this.log.read(ownPullRequest, id)))).flatMap((it) => it ?? []);
   }
 
@@ -44,7 +46,9 @@ export class OwnPullRequests {
   }
 
   async followNumber(repository: ConnectedRepository, number: number): Promise<void> {
-    const own = await this.find(repository.id, number);
+    const own =
+      (await this.find(repository.id, number)) ??
+      (await this.log.read(fixQueue, repository.id)).withdrawn.find((it) => it.pullRequest === number);
     if (own) await this.follow(repository, own.id);
   }
 
@@ -71,7 +75,7 @@ export class OwnPullRequests {
 
   async follow(repository: ConnectedRepository, id: string): Promise<void> {
     const own = await this.log.read(ownPullRequest, id);
-    if (!own || !isFollowed(own)) return;
+    if (!own || !mayBeOpen(own)) return;
     // Most looks find nothing new, and need no lease.
     const news = ownPullRequest.decide({ type: 'See', ...(await this.lookWithCi(repository, own)) }, own, CONTEXT);
     if (news instanceof Refusal || news.length === 0) return;

@@ -57,13 +57,14 @@ export class FixQueues {
 
   /** A person who has just pushed, merged or closed something must not be answered from old news. */
   async catchUp({ repositoryId, branch, remediationIds }: Selected): Promise<void> {
-    const { requests } = await this.log.read(fixQueue, repositoryId);
-    const requestIds = requests.filter((it) => isFollowed(it) && concerns(it, remediationIds)).map(({ id }) => id);
+    const { requests, withdrawn } = await this.log.read(fixQueue, repositoryId);
+    const mayBeOpen = [...requests.filter(isFollowed), ...withdrawn];
+    const requestIds = mayBeOpen.filter((it) => concerns(it, remediationIds)).map(({ id }) => id);
     await Promise.all([
       this.commands.send(RefreshBranch, { repositoryId, branch }),
       requestIds.length > 0 && this.commands.send(FollowPullRequests, { repositoryId, requestIds }),
     ]);
-    if (requests.length > 0) await this.exhaust(repositoryId, { type: 'Progress' });
+    if (requests.length + requestIds.length > 0) await this.exhaust(repositoryId, { type: 'Progress' });
   }
 
   /** One decision may have room for only part of what a command has to do. */

@@ -13,6 +13,7 @@ import {
   present,
   PublicationRefusedSchema,
   PublicationRequestedSchema,
+  type PullRequestSeen,
   PullRequestSeenSchema,
   RepositoryConfiguredSchema,
   RepositoryConnectedSchema,
@@ -48,7 +49,12 @@ export class KeepQueuesMoving {
     if (request.fixRequestId) await this.move(request.repositoryId);
   }
 
-  @OnEvent(PullRequestSeenSchema, BranchScannedSchema, FindingsClosedSchema, FindingsChangedSchema)
+  @OnEvent(PullRequestSeenSchema)
+  afterSighting({ repositoryId }: PullRequestSeen): Promise<void> {
+    return this.move(repositoryId);
+  }
+
+  @OnEvent(BranchScannedSchema, FindingsClosedSchema, FindingsChangedSchema)
   async afterNews({ repositoryId }: { readonly repositoryId: string }): Promise<void> {
     if ((await this.log.read(fixQueue, repositoryId)).requests.length > 0) await this.move(repositoryId);
   }

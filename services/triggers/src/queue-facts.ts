@@ -1,5 +1,4 @@
 import {
-  type BacklogEntry,
   branchBacklog,
   type BranchFacts,
   branchHead,
@@ -7,8 +6,10 @@ import {
   caseFile,
   type FixQueue,
   type FixRequest,
+  type FormerBranch,
   nextStep,
   objectionToBuilding,
+  type OpenFinding,
   openFindings,
   ownPullRequest,
   publication,
@@ -16,6 +17,7 @@ import {
   readCasePolicy,
   readGates,
   readSettings,
+  repository,
   type RequestFacts,
   run,
   sparedFindings,
@@ -23,8 +25,9 @@ import {
   trackedBranchesOf,
   unknownRepository,
   whyDropped,
+  withFormerNames,
 } from '#domain';
-import { ApprovalDiscardedSchema, isMessage } from '#events';
+import { ApprovalDiscardedSchema, FixStage, isMessage } from '#events';
 import type { Log } from '#log';
 
 /** Read after the queue, so that they are no older than what it has recorded. */
@@ -36,12 +39,18 @@ export async function factsFor(
 ): Promise<Omit<QueueFacts, 'model' | 'exploited'>> {
   const { connection, settings, organisation } = await readSettings(log, repositoryId);
   if (!connection) throw unknownRepository();
-  const begun = queue.requests.filter(({ runId }) => runId);
+  const tracked = connection.archived || connection.gone ? [] : trackedBranchesOf(connection, settings);
+  const [formers, reopened] = await Promise.all([
+    formerBranches(log, repositoryId, queue, tracked),
+    reopenedIn(log, queue),
+  ]);
+  const begun = [...queue.requests.filter(({ runId }) => runId), ...reopened];
   const [branches, requests] = await Promise.all([
     Promise.all(
-      (connection.archived || connection.gone ? [] : trackedBranchesOf(connection, settings)).map(
-        async (branch) => [branch, await ofBranch(log, branchIdOf(repositoryId, branch), settings.enabled)] as const,
-      ),
+      tracked.map(async (branch) => {
+        const place = { isEnabled: settings.enabled, isDefault: branch === connection.defaultBranch, formers };
+        return [branch, await ofBranch(log, branchIdOf(repositoryId, branch), place)] as const;
+      }),
     ),
     Promise.all(begun.map(async (request) => [request.id, await ofRequest(log, request, nowMs)] as const)),
   ]);
@@ -57,15 +66,41 @@ export async function factsFor(
   };
 }
 
-async function ofBranch(log: Log, id: string, isEnabled: boolean): Promise<BranchFacts> {
+/** Those on which a person declined a fix. */
+async function formerBranches(
+  log: Log,
+  repositoryId: string,
+  { requests }: FixQueue,
+  tracked: readonly string[],
+): Promise<FormerBranch[]> {
+  const formers: FormerBranch[] = [];
+  for (const branch of new Set(requests.filter(({ stage }) => stage === FixStage.DECLINED).map((it) => it.branch))) {
+    const id = branchIdOf(repositoryId, branch);
+    if (tracked.includes(branch) && (await log.read(branchHead, id)).commit) continue;
+    const { defaultBranches = [] } = await log.read(repository, repositoryId);
+    formers.push({ ...(await log.read(branchBacklog, id)), wasDefault: defaultBranches.includes(branch) });
+  }
+  return formers;
+}
+
+async function reopenedIn(log: Log, { withdrawn }: FixQueue): Promise<FixRequest[]> {
+  const own = await Promise.all(withdrawn.map(({ id }) => log.read(ownPullRequest, id)));
+  return withdrawn.filter((_request, at) => own[at]?.stage !== FixStage.WITHDRAWN);
+}
+
+async function ofBranch(
+  log: Log,
+  id: string,
+  { isEnabled, isDefault, formers }: { isEnabled: boolean; isDefault: boolean; formers: readonly FormerBranch[] },
+): Promise<BranchFacts> {
   const backlog = await log.read(branchBacklog, id);
-  const { commit } = await log.read(branchHead, id);
-  const byRemediation = (findings: readonly BacklogEntry[]): Map<string, BacklogEntry[]> =>
+  const { commit, firstCommit } = await log.read(branchHead, id);
+  const byRemediation = (findings: readonly OpenFinding[]): Map<string, OpenFinding[]> =>
     Map.groupBy(findings, ({ remediationId }) => remediationId);
   return {
     headCommit: commit,
     isCurrent: isEnabled && commit !== undefined && backlog.scannedCommit === commit,
-    open: byRemediation(openFindings(backlog)),
+    open: byRemediation(withFormerNames(openFindings(backlog), { isDefault, firstCommit }, formers)),
     spared: byRemediation(sparedFindings(backlog)),
   };
 }
