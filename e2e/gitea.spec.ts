@@ -1,4 +1,4 @@
-import { eventually, GitRepository, hasGitea, lockedIn, startGitea } from '#testing';
+import { eventually, GitRepository, hasGitea, lockedIn, startGitea, startModel } from '#testing';
 import { startClockedStack } from './fixtures/clocked-stack.js';
 import { python, WEAK_YAML } from './fixtures/code.js';
 import { startDatabase } from './fixtures/database.js';
@@ -7,11 +7,12 @@ import { followedIn } from './fixtures/followed.js';
 import { mutate } from './fixtures/mutate.js';
 import { startWorld } from './fixtures/world.js';
 import { describeCaseOnGitea } from './suites/case-on-gitea.js';
+import { describeTriggersOnGitea } from './suites/comment-triggers.js';
 import { describeFollowing } from './suites/forges.js';
 import { ticketsIn } from './suites/tickets.js';
 
 ((await hasGitea()) ? describe : describe.skip)('on a real Gitea', () => {
-  let world, gitea, database, suture;
+  let world, gitea, database, model, suture;
   let repositories = 0;
 
   async function start(variables) {
@@ -35,14 +36,14 @@ import { ticketsIn } from './suites/tickets.js';
   }
 
   beforeAll(async () => {
-    [world, gitea, database] = await Promise.all([startWorld(), startGitea(), startDatabase()]);
+    [world, gitea, database, model] = await Promise.all([startWorld(), startGitea(), startDatabase(), startModel()]);
     world.database = database;
-    await start();
+    await start(model.env());
   }, 300_000);
 
   afterAll(async () => {
     await suture.stop();
-    await Promise.all([gitea.close(), database.stop(), world.stop()]);
+    await Promise.all([gitea.close(), database.stop(), model.close(), world.stop()]);
   });
 
   it('gives a finding to the code owners whom Gitea asks to review its file', async () => {
@@ -162,7 +163,7 @@ import { ticketsIn } from './suites/tickets.js';
     });
   }, 120_000);
 
-  it('lets a fix be asked for again once its pull request is deleted, or its base branch renamed', async () => {
+  it('lets a fix be asked for again once its pull request is deleted, or its base branch renamed, unless a person closed it', async () => {
     const forge = await gitea.createRepository('renamed', { 'app.py': python(WEAK_YAML) });
     const repository = backlogOf(world, { id: (await world.connect({ address: forge.url })).id, forge });
     await repository.fix(null);
@@ -181,7 +182,22 @@ import { ticketsIn } from './suites/tickets.js';
       { number: 2, state: 'closed' },
       { number: 3, state: 'open', base: 'trunk' },
     ]);
+
+    await (await forge.pullRequest(3)).close();
+    await repository.reaches('WITHDRAWN', 'WITHDRAWN', 'DECLINED');
+    await gitea.site.call('PATCH', `${forge.path}/branches/trunk`, { name: 'next' });
+    await forge.pushTo('next', { 'notes.txt': 'Ahead.' });
+    await world.graphql('mutation { discoverRepositories { __typename } }');
+    const filter = `repositoryId: "${repository.id}", branch: "next"`;
+    const id = await eventually(async () => (await world.list(`findings(filter: { ${filter} })`, 'id'))[0].id);
+    expect(await mutate(world, `fixNow(input: { id: "${id}" })`)).toMatchObject({ code: 'CLOSED_BY_PERSON' });
   });
+
+  describeTriggersOnGitea(
+    () => world,
+    () => gitea,
+    () => model,
+  );
 
   describeFollowing(
     () => world,

@@ -1,11 +1,14 @@
 import { eventually, lockedIn } from '#testing';
 import { CALCULATOR } from '../fixtures/code.js';
 import { withDatabase } from '../fixtures/database.js';
-import { connected, tested } from '../fixtures/fixes.js';
+import { backlogOf, connected, tested } from '../fixtures/fixes.js';
+import { mutate } from '../fixtures/mutate.js';
 
 const FLAGGED = "eval('(' + req.query.order + ')')";
 const MENDED = 'JSON.parse(req.query.order)';
 const BOT = 'coderabbitai[bot]';
+
+const edit = (path, old_text, new_text) => ({ tool: 'edit_file', input: { path, old_text, new_text } });
 
 /** One of Suture's own pull requests, for the finding in that package, or with null for the one in code. */
 async function ownPullRequest(world, files, name, settings) {
@@ -75,7 +78,7 @@ export function describeTriggersWithModel(getWorld, getModel) {
   describe("a comment on one of Suture's own pull requests", () => {
     let world, model;
     let files = 0;
-    const edit = (path, old_text, new_text) => ({ tool: 'edit_file', input: { path, old_text, new_text } });
+    const configure = (input) => mutate(world, `configureOrganisation(input: { ${input} })`);
 
     async function calculator(settings) {
       const path = `revised${++files}.js`;
@@ -87,8 +90,10 @@ export function describeTriggersWithModel(getWorld, getModel) {
     beforeAll(async () => {
       [world, model] = [getWorld(), getModel()];
       await rulesOf(world).add('STARTS_WITH', '/suture');
+      await rulesOf(world).add('CONTAINS', 'dear Suture');
       await rulesOf(world).add('USER', BOT);
     });
+    afterEach(() => configure('holds: AUTOMATIC, history: false, paused: false'));
     afterAll(() => rulesOf(world).clear());
 
     it("has the fix revised beside a person's commit, though never so that a finding is back or new", async () => {
@@ -109,7 +114,7 @@ export function describeTriggersWithModel(getWorld, getModel) {
       expect(model.requests.at(-1).messages[0].text).toContain('The rescan still reports');
 
       model.script('other file', edit('other.js', '1', '2'), 'I may not edit that.');
-      expect(await pull.answerTo(() => pull.review('writer', '/suture Change the other file'))).toContain(
+      expect(await pull.answerTo(() => pull.review('writer', 'Now, DEAR suture, change the other file'))).toContain(
         'made no change. I may not',
       );
       expect(pull.head()).toBe(head);
@@ -178,8 +183,8 @@ export function describeTriggersWithModel(getWorld, getModel) {
       expect(JSON.stringify(model.requests)).not.toContain('/later');
     });
 
-    it('changes an upgrade through its manifest, unheld, and adds neither a dependency nor a script', async () => {
-      await world.cli('settings', 'set', '--history');
+    it('changes an upgrade through its manifest, unheld, rewrites its text after a pause, and adds neither a dependency nor a script', async () => {
+      await configure('history: true');
       const pull = await ownPullRequest(world, await tested(world, ['merge']), 'merge', { maxIterations: 1 });
       const [range] = /"merge": ".*"/.exec(pull.read('package.json'));
       const ask = (text, ...change) => {
@@ -193,9 +198,21 @@ export function describeTriggersWithModel(getWorld, getModel) {
         /not changed.*No attempt was verified.*scripts\.postinstall/s,
       );
 
-      await world.cli('settings', 'set', '--holds', 'binding');
-      const reply = await ask('Take the latest', range, '"merge": "^1.0.2"');
-      await world.cli('settings', 'set', '--holds', 'automatic', '--no-history');
+      // A pause just after the commit keeps the text from being written.
+      await configure('holds: BINDING');
+      const { title, body } = pull;
+      const committing = world.github.hold('graphql/create-commit', 'after');
+      const replying = ask('Take the latest', range, '"merge": "^1.0.2"');
+      await committing.reached;
+      await configure('paused: true');
+      committing.release();
+      const [{ id: runId }] = await world.list(`runs(repositoryId: "${pull.repositoryId}", first: 1)`, 'id');
+      await backlogOf(world, { id: pull.repositoryId }).ended(runId);
+      expect(await world.cliJson('runs', 'show', runId)).toMatchObject({ status: 'completed' });
+      expect(pull).toMatchObject({ title, body });
+      await configure('paused: false');
+
+      const reply = await replying;
       expect(reply).toMatch(/Revised the fix.*lockfile.*tests/s);
       expect(lockedIn(pull.read('package-lock.json'), 'merge')).toBe('1.0.2');
       expect(pull.commits()).toHaveLength(2);
@@ -204,4 +221,41 @@ export function describeTriggersWithModel(getWorld, getModel) {
       expect(pull.body).not.toContain('1.0.1');
     }, 120_000);
   });
+}
+
+export function describeTriggersOnGitea(getWorld, getGitea, getModel) {
+  it("has a comment that matches a trigger revise Suture's own pull request", async () => {
+    const [world, gitea, model] = [getWorld(), getGitea(), getModel()];
+    const collaborators = { writer: 'write', reader: 'read', critic: 'read' };
+    const forge = await gitea.createRepository('revised', { 'revised.js': CALCULATOR }, { collaborators });
+    const repository = backlogOf(world, { id: (await world.connect({ address: forge.url })).id, forge });
+    model.script('revised.js', edit('revised.js', FLAGGED, MENDED), 'Parsed as JSON.');
+    await rulesOf(world).add('CONTAINS', 'dear Suture');
+    await rulesOf(world).add('USER', 'Critic');
+    await repository.fix(null);
+    const pull = await forge.pullRequest(1);
+    const lastReply = (count, text) =>
+      eventually(async () => {
+        const replies = await pull.comments(gitea.botLogin);
+        expect([replies.length, replies.at(-1).body]).toEqual([count, expect.stringContaining(text)]);
+      });
+
+    await pull.comment('reader', 'Please, dear Suture, change it');
+    await lastReply(1, 'write access');
+    const revised = "JSON.parse(req.query.order ?? '{}')";
+    model.script('missing order', edit('revised.js', MENDED, revised), 'Gave it a default.');
+    await pull.commentInline('writer', 'revised.js', 5, 'Please, DEAR SUTURE, allow a missing order');
+    await lastReply(2, 'Revised the fix');
+    expect([await pull.read('revised.js'), (await pull.commits()).length]).toEqual([
+      CALCULATOR.replace(FLAGGED, revised),
+      2,
+    ]);
+    await eventually(async () => expect((await forge.listPullRequests())[0].body).toContain('Gave it a default.'));
+
+    model.script('Is it safe', 'It is.');
+    await pull.comment('critic', 'Is it safe?');
+    await lastReply(3, 'made no change');
+    await rulesOf(world).clear();
+    await world.configure({ repositoryId: repository.id, enabled: false });
+  }, 120_000);
 }

@@ -1,6 +1,7 @@
 import { eventually } from '#testing';
 import { python, WEAK_YAML } from '../fixtures/code.js';
 import { connected } from '../fixtures/fixes.js';
+import { mutate } from '../fixtures/mutate.js';
 
 const DAY_MS = 86_400_000;
 const APP = `${python(WEAK_YAML)}\n\n\n\nLAST = 1\n`;
@@ -9,14 +10,15 @@ export function describeHolds(getWorld) {
   describe('a held fix', () => {
     let world;
     beforeAll(() => void (world = getWorld()));
-    afterEach(() => world.graphql('mutation { configureOrganisation(input: { holds: AUTOMATIC }) { __typename } }'));
+    const configure = (input) => mutate(world, `configureOrganisation(input: { ${input} })`);
+    afterEach(() => configure('holds: AUTOMATIC, paused: false'));
     const approve = ({ id, digest }) => world.cliJson('approvals', 'approve', id, '--digest', digest);
 
     async function held(...options) {
       const repository = await connected(world, { 'app.py': APP });
       const { id: runId, status } = await repository.fix(null, ...options);
       expect([status, repository.forge.branches()]).toEqual(['awaiting-approval', ['main']]);
-      return { ...repository, runId, approval: (await repository.run(runId)).approval };
+      return { ...repository, runId, approval: await repository.awaited(runId) };
     }
 
     it('waits with nothing pushed, and opens when that digest is approved', async () => {
@@ -64,7 +66,7 @@ export function describeHolds(getWorld) {
     });
 
     it('is never seen when discarded, and a re-run can override the default', async () => {
-      await world.cli('settings', 'set', '--holds', 'hold');
+      await configure('holds: HOLD');
       const { forge, approval, runId, ended } = await held();
       expect(await world.cliJson('approvals', 'discard', approval.id)).toMatchObject({ status: 'discarded' });
       expect([(await ended(runId)).status, forge.branches()]).toEqual(['CANCELLED', ['main']]);
@@ -72,17 +74,25 @@ export function describeHolds(getWorld) {
       expect(forge.listPullRequests()).toHaveLength(1);
     });
 
-    it('cannot be avoided when holds are binding, warns after 18 days, and is cancelled for good after 21', async () => {
-      await world.cli('settings', 'set', '--holds', 'binding');
-      const { forge, approval, runId, run, ended } = await held('--open');
+    it('cannot be avoided when holds are binding, even by a run begun before, warns after 18 days, and is cancelled for good after 21', async () => {
+      const { forge, fix, awaited, run, ended } = await connected(world, { 'app.py': APP });
+      await configure('paused: true');
+      const { id: runId } = await fix(null, '--open', '--no-wait');
+      await eventually(async () => expect((await run(runId)).events).toContainEqual({ type: 'PublicationRequested' }));
+      await configure('holds: BINDING, paused: false');
+      const approval = await awaited(runId);
       await world.pass(18 * DAY_MS);
       await eventually(async () => expect((await run(runId)).events).toContainEqual({ type: 'ApprovalExpiring' }));
       expect((await run(runId)).status).toBe('AWAITING_APPROVAL');
       await world.pass(3 * DAY_MS);
-      expect(await ended(runId)).toMatchObject({ status: 'CANCELLED', approval: { status: 'EXPIRED' } });
+      expect(await ended(runId)).toMatchObject({
+        status: 'CANCELLED',
+        approval: { status: 'EXPIRED' },
+        events: expect.arrayContaining([{ type: 'ApprovalExpired' }]),
+      });
       expect(await approve(approval)).toMatchObject({ code: 'NOT_WAITING' });
 
-      const afresh = await world.cliJson('runs', 'rerun', runId);
+      const afresh = await world.cliJson('runs', 'rerun', runId, '--open');
       expect([afresh.status, forge.branches()]).toEqual(['awaiting-approval', ['main']]);
       await world.cli('runs', 'cancel', afresh.id);
       await eventually(async () => expect((await run(afresh.id)).approval.status).toBe('CANCELLED'));

@@ -3,11 +3,16 @@ import { join } from 'node:path';
 import { eventually, osvRecord, writeOsvExport } from '#testing';
 import { python, WEAK_YAML } from '../fixtures/code.js';
 import { backlogOf, conflicting, connected, tested } from '../fixtures/fixes.js';
+import { mutate } from '../fixtures/mutate.js';
+
+const configure = (world, input) => mutate(world, `configureOrganisation(input: { ${input} })`);
+const AS_AT_FIRST = 'holds: AUTOMATIC, footer: true, paused: false';
 
 export function describeOwnPullRequests(getWorld) {
   describe("Suture's own pull requests", () => {
     let world;
     beforeAll(() => void (world = getWorld()));
+    afterEach(() => configure(world, AS_AT_FIRST));
 
     it('open once for a remediation, built and tested, and not again after a person closed one', async () => {
       const settings = { labels: ['security'], reviewers: ['reviewer'] };
@@ -52,6 +57,63 @@ export function describeOwnPullRequests(getWorld) {
       expect(statistics.medianSecondsToFix).toBeGreaterThan(0);
     });
 
+    it('on a release branch open again for a later advisory, stay one when reopened, and stay declined through a rename', async () => {
+      const repository = await connected(world, { 'README.md': 'Nothing yet.' }, { trackedBranches: ['release/1'] });
+      const { id: repositoryId, forge } = repository;
+      await forge.pushTo('release/1', await world.user.files(['merge']));
+      const fixNow = async (branch) => {
+        const filter = `repositoryId: "${repositoryId}", branch: "${branch}"`;
+        const id = await eventually(async () => (await world.list(`findings(filter: { ${filter} })`, 'id'))[0].id);
+        return mutate(world, `fixNow(input: { id: "${id}" })`);
+      };
+      const rows = () => forge.listPullRequests().map(({ state, base, title }) => `${state} on ${base}: ${title}`);
+      await fixNow('release/1');
+      await repository.reaches('OPEN');
+      const first = forge.pullRequest(1);
+      await first.close();
+      expect(await fixNow('release/1')).toMatchObject({ code: 'CLOSED_BY_PERSON' });
+
+      const fields = 'id: "ACME-2030-8", title: "A flaw", severity: LOW, ecosystem: "npm", package: "merge"';
+      await mutate(world, `enterAdvisory(input: { fields: { ${fields}, introduced: "0", fixed: "1.0.2" } })`);
+      try {
+        await repository.hasFindings(2);
+        await fixNow('release/1');
+        await repository.reaches('DECLINED', 'OPEN');
+        const second = forge.pullRequest(2);
+
+        // A pause stops a withdrawal between two of its writes.
+        const commenting = world.github.hold('issues/create-comment', 'after', (body) => body.includes(second.url));
+        await first.reopen();
+        await commenting.reached;
+        await configure(world, 'paused: true');
+        commenting.release();
+        await forge.pushTo('main', { 'app.py': python(WEAK_YAML) });
+        await repository.hasFindings(3);
+        expect([first.state, forge.branches()]).toEqual(['open', expect.arrayContaining([first.branch])]);
+        await configure(world, 'paused: false');
+        await repository.reaches('WITHDRAWN', 'OPEN');
+
+        forge.git.git('update-ref', first.ref, first.head());
+        await first.reopen();
+        await eventually(() => expect([first.state, forge.branches().length]).toEqual(['closed', 3]));
+        expect([rows(), first.comments(world.github.botLogin)]).toMatchObject([
+          [
+            'closed on release/1: [Suture] Upgrade merge from 1.0.0 to 1.0.1',
+            'open on release/1: [Suture] Upgrade merge from 1.0.0 to 1.0.2',
+          ],
+          Array(2).fill({ body: expect.stringMatching(/pull\/2` has taken its place/) }),
+        ]);
+
+        await second.close();
+        await repository.reaches('WITHDRAWN', 'DECLINED');
+        forge.git.git('branch', '--move', 'release/1', 'stable');
+        await world.configure({ repositoryId, trackedBranches: ['stable'] });
+        expect(await fixNow('stable')).toMatchObject({ code: 'CLOSED_BY_PERSON' });
+      } finally {
+        await mutate(world, 'withdrawAdvisory(id: "ACME-2030-8")');
+      }
+    }, 120_000);
+
     it('keep their branch when another replica has opened them a moment earlier', async () => {
       const repository = await connected(world, await tested(world, ['merge']));
       world.github.hold('pulls/create', 'after').fail(422, { message: 'A pull request already exists.' });
@@ -60,9 +122,10 @@ export function describeOwnPullRequests(getWorld) {
       await repository.reaches('OPEN');
     });
 
-    it('open as a draft that says why when the fix breaks the tests, and close when the findings are gone', async () => {
+    it('open as a draft that says why when the fix breaks the tests, close when the findings are gone, and can be reopened', async () => {
       const test = `node -e "process.exit(+(require('merge/package.json').version !== '1.0.0'))"`;
-      const repository = await connected(world, await tested(world, ['merge'], { test }));
+      const files = await tested(world, ['merge'], { test });
+      const repository = await connected(world, files);
       const { forge } = repository;
       await repository.fix('merge');
       expect(forge.listPullRequests()).toMatchObject([
@@ -75,6 +138,13 @@ export function describeOwnPullRequests(getWorld) {
       expect(forge.pullRequest(1).comments(world.github.botLogin)).toMatchObject([
         { body: expect.stringContaining('no longer open') },
       ]);
+
+      await forge.pushTo('main', files);
+      await repository.hasFindings(1);
+      forge.git.git('update-ref', forge.pullRequest(1).ref, forge.pullRequest(1).head());
+      await forge.pullRequest(1).reopen();
+      expect(await repository.fix('merge')).toMatchObject({ code: 'ALREADY_OPEN' });
+      await repository.reaches('OPEN');
     });
 
     it('are made anew when they conflict, unheld and with their layout, but not once a person has pushed', async () => {
@@ -84,11 +154,11 @@ export function describeOwnPullRequests(getWorld) {
       const run = await repository.fix('merge');
       const [before] = forge.listPullRequests();
 
-      await world.cli('settings', 'set', '--holds', 'binding', '--no-footer');
+      await configure(world, 'holds: BINDING, footer: false');
       const moved = await forge.pushTo('main', conflicting(files, 'MIT'));
       await eventually(async () => expect((await repository.requests())[0].runId).not.toBe(run.id));
       const update = await repository.ended((await repository.requests())[0].runId);
-      await world.cli('settings', 'set', '--holds', 'automatic', '--footer');
+      await configure(world, AS_AT_FIRST);
       const pullRequest = forge.pullRequest(1);
       expect([
         update.status,
@@ -133,9 +203,10 @@ export function describeOwnPullRequests(getWorld) {
   describe('a bulk fix', () => {
     let world;
     beforeAll(() => void (world = getWorld()));
+    afterEach(() => configure(world, AS_AT_FIRST));
     const preview = ({ id }, ...options) => world.cliJson('batches', 'preview', '--repo', id, ...options);
 
-    it('is previewed, makes one pull request for each lockfile within the cap, and makes none twice', async () => {
+    it('is previewed, can override the hold, makes one pull request for each lockfile within the cap, and makes none twice', async () => {
       const files = {
         ...(await tested(world, ['merge', 'parser', 'abandoned'])),
         ...(await tested(world, ['parser'], { prefix: 'web/' })),
@@ -143,15 +214,17 @@ export function describeOwnPullRequests(getWorld) {
       const repository = await connected(world, files, { maxOpenPullRequests: 1 });
       const { forge } = repository;
       await repository.hasFindings(4);
-      const plan = await preview(repository);
+      await configure(world, 'holds: HOLD');
+      const plan = await preview(repository, '--open');
       expect(plan).toMatchObject({
+        held: false,
         pullRequests: [
           { file: 'package-lock.json', findingCount: 2, waits: false },
           { file: 'web/package-lock.json', findingCount: 1, waits: true },
         ],
         skipped: [{ code: 'NOT_FIXABLE' }],
       });
-      expect((await preview(repository, '--separately')).pullRequests).toHaveLength(3);
+      expect(await preview(repository, '--separately')).toMatchObject({ held: true, pullRequests: { length: 3 } });
       expect(await repository.requests()).toEqual([]);
 
       expect(await world.cliJson('batches', 'start', plan.id)).toMatchObject({ status: 'waiting' });
@@ -225,7 +298,7 @@ export function describeOwnPullRequests(getWorld) {
       const files = { 'a.py': python(WEAK_YAML), 'b.py': python(WEAK_YAML) };
       const repository = await connected(world, files, { maxOpenPullRequests: 1 });
       await repository.hasFindings(2);
-      await world.cli('pause');
+      await configure(world, 'paused: true');
       const { id } = await world.cliJson('batches', 'start', (await preview(repository)).id, '--no-wait');
       await repository.reaches('RUNNING', 'WAITING');
       const [{ runId }] = await repository.requests();
@@ -235,7 +308,7 @@ export function describeOwnPullRequests(getWorld) {
 
       expect(await world.cliJson('batches', 'cancel', id)).toMatchObject({ status: 'cancelled' });
       await repository.reaches('ENDED', 'ENDED');
-      await world.cli('resume');
+      await configure(world, 'paused: false');
       await eventually(async () =>
         expect((await repository.run(runId)).events).toContainEqual({ type: 'PublicationRefused' }),
       );

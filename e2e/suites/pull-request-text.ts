@@ -4,6 +4,7 @@ import { DAY_MS } from '#domain';
 import { eventually } from '#testing';
 import { CALCULATOR, python, WEAK_YAML } from '../fixtures/code.js';
 import { connected, tested } from '../fixtures/fixes.js';
+import { mutate, refusalOf } from '../fixtures/mutate.js';
 
 const TEMPLATE = `## Summary
 Ticket: {{ticket}}
@@ -21,7 +22,7 @@ const linkTo = (path, body) => new RegExp(`\\((\\S+/${path}/\\w+)\\)`).exec(body
 function describeText(title, getWorld, tests) {
   const set = async (...options) => expect((await getWorld().cli('settings', 'set', ...options)).stderr).toBe('');
   describe(title, () => {
-    afterEach(() => set('--template', '', '--footer', '--no-history'));
+    afterEach(() => mutate(getWorld(), 'configureOrganisation(input: { template: "", footer: true, history: false })'));
     tests(set);
   });
 }
@@ -62,14 +63,21 @@ export function describePullRequestText(getWorld) {
       expect([expired.status, await expired.text()]).toEqual([410, expect.not.stringContaining('merge')]);
     });
 
-    it('follows the template and the switches of the moment that it opened', async () => {
+    it('of both kinds follows the template and the switches of the moment that it opened', async () => {
       const world = getWorld();
-      const files = { ...(await tested(world, ['merge'])), 'load.py': python(WEAK_YAML) };
+      const files = { ...(await tested(world, ['merge'])), 'load.py': python(WEAK_YAML), 'more.py': python(WEAK_YAML) };
       const repository = await connected(world, files);
       const { forge } = repository;
       await set('--template', TEMPLATE, '--history');
-      const run = await repository.fix(null);
-      const [first] = forge.listPullRequests();
+      await repository.hasFindings(3);
+      const findings = await world.list(`findings(filter: { repositoryId: "${repository.id}" })`, 'id file');
+      const fixIn = async (path) => {
+        const { id } = findings.find(({ file }) => file === path);
+        return repository.ended((await mutate(world, `fixNow(input: { id: "${id}" })`, '... on Run { id }')).id);
+      };
+      const run = await fixIn('load.py');
+      await fixIn('package-lock.json');
+      const [first, upgrade] = forge.listPullRequests();
       expect([first.title, headingsOf(first.body)]).toEqual([
         '[Suture] Fix python-unsafe-yaml in load.py(4)',
         headingsOf(TEMPLATE),
@@ -80,14 +88,27 @@ export function describePullRequestText(getWorld) {
       expect(first.branch + forge.pullRequest(1).commits().at(-1).message).not.toMatch(/summary|ticket/i);
       expect(linkTo('runs', first.body)).toBe(`${world.url}/runs/${run.id}`);
 
+      expect([upgrade.title, headingsOf(upgrade.body), upgrade.body]).toEqual([
+        '[Suture] Upgrade merge from 1.0.0 to 1.0.1',
+        headingsOf(TEMPLATE),
+        expect.stringMatching(
+          /Summary\n\n.*merge.*1\.0\.1.*\{\{ticket\}\}.*tested\?\n\n.*`tests` passed.*- \[ \] Reviewed/s,
+        ),
+      ]);
+
       await set('--template', '', '--no-footer');
-      await repository.fix('merge');
-      const [unchanged, second] = forge.listPullRequests().sort((a, b) => a.number - b.number);
-      expect([unchanged.body, headingsOf(second.body)[0]]).toEqual([first.body, '## Impact']);
-      expect(second.body).not.toContain(world.url);
+      await fixIn('more.py');
+      const bodies = forge.listPullRequests().map(({ body }) => body);
+      expect([...bodies.slice(0, 2), headingsOf(bodies[2])]).toEqual([
+        first.body,
+        upgrade.body,
+        ['## Vulnerabilities Fixed', '## Changes Made'],
+      ]);
+      expect(bodies[2]).not.toContain(world.url);
+      expect(bodies[2]).not.toContain('Conversation history');
     });
 
-    it('can be previewed, and a template that is too long cannot', async () => {
+    it('can be previewed, and a template that is too long can be neither previewed nor set', async () => {
       const world = getWorld();
       const file = join(world.user.home, 'template.md');
       writeFileSync(file, TEMPLATE.replaceAll('\n', '\r\n'));
@@ -95,6 +116,9 @@ export function describePullRequestText(getWorld) {
       expect(stdout).toMatch(/^\[Suture\] Fix js-sql-injection in .*## Summary\n\nFixes/s);
       writeFileSync(file, 'a'.repeat(5001));
       expect(await world.cliJson('settings', 'preview-template', file)).toMatchObject({ code: 'INVALID_INPUT' });
+      const refusalAt = (length) =>
+        refusalOf(world, `configureOrganisation(input: { template: "${'a'.repeat(length)}" })`);
+      expect([await refusalAt(5000), await refusalAt(5001)]).toEqual([undefined, 'INVALID_INPUT']);
     });
   });
 }

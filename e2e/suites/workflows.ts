@@ -37,7 +37,7 @@ export function describeWorkflows(getWorld) {
       );
       await organisation('requireTicket: true');
     });
-    afterEach(() => workflows.clear());
+    afterEach(() => Promise.all([workflows.clear(), organisation('holds: AUTOMATIC')]));
     afterAll(async () => {
       await organisation('requireTicket: false');
       await mutate(world, 'disconnectTracker(id: "jira")');
@@ -180,20 +180,39 @@ export function describeWorkflows(getWorld) {
       }
     }, 120_000);
 
-    it('does not ask again for a fix that an administrator discarded', async () => {
-      const repository = await connected(world, { 'app.py': python(WEAK_YAML) }, { enabled: false });
-      const steps = { filter: { repositoryIds: [repository.id] }, ticket: {}, fix: { hold: true } };
+    it('keeps to five pull requests, is held by default unless it says otherwise, and does not ask again for a discarded fix', async () => {
+      const sources = (...names) => Object.fromEntries(names.map((name) => [`${name}.py`, python(WEAK_YAML)]));
+      const repository = await connected(world, sources(...'abcdef'), { enabled: false });
+      const { id: repositoryId, forge } = repository;
+      const counts = (expected) =>
+        eventually(async () => {
+          const byStage = Map.groupBy(await repository.requests(), ({ stage }) => stage);
+          expect(Object.fromEntries([...byStage].map(([stage, { length }]) => [stage, length]))).toEqual(expected);
+        });
+      await organisation('holds: HOLD');
+      const steps = { filter: { repositoryIds: [repositoryId] }, ticket: {}, fix: {} };
       const { id } = await workflows.add({ name: 'Held', enabled: true, events: ['FINDING_APPEARS'], ...steps });
-      await world.configure({ repositoryId: repository.id, enabled: true });
-      await repository.reaches('AWAITING_APPROVAL');
-      const [{ runId }] = await repository.requests();
-      await mutate(world, `discardApproval(id: "${(await repository.run(runId)).approval.id}")`);
-      await repository.reaches('ENDED');
+      await world.configure({ repositoryId, enabled: true });
+      await counts({ AWAITING_APPROVAL: 5, WAITING: 1 });
 
+      const { runId } = (await repository.requests()).find(({ stage }) => stage === 'AWAITING_APPROVAL');
+      await mutate(world, `discardApproval(id: "${(await repository.awaited(runId)).id}")`);
+      await counts({ AWAITING_APPROVAL: 5, ENDED: 1 });
       expect((await world.graphql(`{ previewWorkflow(id: "${id}") { ${STEPS} } }`)).steps[1]).toMatchObject({
         count: 0,
-        omissions: [{ code: 'DISCARDED' }],
+        omissions: expect.arrayContaining([expect.objectContaining({ code: 'DISCARDED', count: 1 })]),
       });
+
+      await world.configure({ repositoryId, maxOpenPullRequests: 7 });
+      await workflows.edit({ id, fix: { hold: false } });
+      await forge.pushTo('main', sources('opened'));
+      await counts({ AWAITING_APPROVAL: 5, ENDED: 1, OPEN: 1 });
+      await organisation('holds: BINDING');
+      await forge.pushTo('main', sources('bound'));
+      await counts({ AWAITING_APPROVAL: 6, ENDED: 1, OPEN: 1 });
+      expect(forge.listPullRequests()).toMatchObject([
+        { title: expect.stringContaining('opened.py'), body: expect.not.stringContaining('Requested by') },
+      ]);
     }, 120_000);
   });
 }
