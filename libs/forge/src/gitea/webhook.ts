@@ -20,11 +20,13 @@ export async function watch({ api, path }: Connection, url: string, secret: stri
   }
   const config = { url, secret, content_type: 'json' };
   await api.call('POST', `${path}/hooks`, { type: 'gitea', active: true, branch_filter: '*', events: EVENTS, config });
-  const hooks = await api.list<{ id: number; config: { url: string } }>(`${path}/hooks`);
-  const own = hooks.filter((hook) => isSameReceiver(hook.config.url, url)).map(({ id }) => id);
-  // The newest stays, so that replicas which do this at once agree.
-  for (const id of own.toSorted((a, b) => a - b).slice(0, -1)) {
-    await api.call('DELETE', `${path}/hooks/${id}`).catch(ignoring(404));
+  // Replicas may do this at once. All keep the newest, and each looks again, as a deletion shifts the others' pages.
+  for (;;) {
+    const hooks = await api.list<{ id: number; config: { url: string } }>(`${path}/hooks`);
+    const own = new Set(hooks.filter((hook) => isSameReceiver(hook.config.url, url)).map(({ id }) => id));
+    own.delete(Math.max(...own));
+    if (own.size === 0) return;
+    for (const id of own) await api.call('DELETE', `${path}/hooks/${id}`).catch(ignoring(404));
   }
 }
 
