@@ -52,11 +52,12 @@ export async function coverage(
         (row.repositoryId !== id || row.branch > branch) && (filter.states?.includes(row.state) ?? true);
       const found: CoverageRow[] = [];
       // A state depends on settings and on the time, so it is not a column to select by.
-      for (let offset = 0; found.length < limit; offset += REPOSITORIES_A_QUERY) {
-        const options = { orderBy: { name: 'asc', id: 'asc' }, limit: REPOSITORIES_A_QUERY, offset } as const;
+      const size = Math.min(filter.states ? Infinity : limit + 1, REPOSITORIES_A_QUERY);
+      for (let offset = 0; found.length < limit; offset += size) {
+        const options = { orderBy: { name: 'asc', id: 'asc' }, limit: size, offset } as const;
         const repositories = await em.find(RepositoryTable, { $and: [...inScope, from] }, options);
         found.push(...(await branchesOf(reader, repositories, shared)).filter(isWanted));
-        if (repositories.length < REPOSITORIES_A_QUERY) break;
+        if (repositories.length < size) break;
       }
       return found.slice(0, limit);
     },
