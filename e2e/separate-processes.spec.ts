@@ -91,6 +91,14 @@ it('refuses a revoked token and a removed member on another gateway at once, whi
   }
 });
 
+it('ends a process in which one service cannot start, though another has', async () => {
+  const nowhere = `postgres://postgres@127.0.0.1:${await freePort()}/none`;
+  const both = launch(resolve('bin/suture'), ['serve', 'ingest', 'projector'], {
+    env: { ...env, SUTURE_DATABASE_URL: nowhere },
+  });
+  expect([await both.exited, both.output]).toEqual([2, expect.stringMatching(/^suture: .*ECONNREFUSED/m)]);
+});
+
 it('takes a comment to a verified commit, each service within its own NATS permissions', async () => {
   const pullRequest = await world.pullRequest();
   await pullRequest.comment('writer', '@suture');

@@ -48,7 +48,7 @@ export function provisionBus(config: Config): Promise<void> {
 }
 
 /** Runs the services against configured servers until the process is told to stop. */
-export async function serve(definitions: readonly ServiceDefinition[], variables = process.env): Promise<void> {
+async function serve(definitions: readonly ServiceDefinition[], variables: NodeJS.ProcessEnv): Promise<void> {
   const stopped = stopSignal();
   const config = readConfig(variables);
   const door = await FrontDoor.open(config.SUTURE_HOST, config.SUTURE_PORT);
@@ -62,13 +62,13 @@ export async function serve(definitions: readonly ServiceDefinition[], variables
   }
 }
 
-/** The whole of a service's `main.ts`. */
-export async function main(definition: ServiceDefinition): Promise<never> {
+/** The whole of a process. It ends outright: work cut short has been handed back, and a supervisor starts it again. */
+export async function main(definitions: readonly ServiceDefinition[], variables = process.env): Promise<never> {
   try {
-    await serve([definition]);
+    await serve(definitions, variables);
     process.exit(0);
   } catch (error) {
-    process.stderr.write(`suture-${definition.name}: ${messageOf(error)}\n`);
+    process.stderr.write(`suture: ${messageOf(error)}\n`);
     process.exit(2);
   }
 }

@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { actions } from './service.js';
 
-await main(actions);
+await main([actions]);

@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { approvals } from './service.js';
 
-await main(approvals);
+await main([approvals]);

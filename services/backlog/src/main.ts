@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { backlog } from './service.js';
 
-await main(backlog);
+await main([backlog]);

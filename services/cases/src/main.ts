@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { cases } from './service.js';
 
-await main(cases);
+await main([cases]);

@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { fixer } from './service.js';
 
-await main(fixer);
+await main([fixer]);

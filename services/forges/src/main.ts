@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { forges } from './service.js';
 
-await main(forges);
+await main([forges]);

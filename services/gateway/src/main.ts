@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { gateway } from './service.js';
 
-await main(gateway);
+await main([gateway]);

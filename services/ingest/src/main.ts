@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { ingest } from './service.js';
 
-await main(ingest);
+await main([ingest]);

@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { memories } from './service.js';
 
-await main(memories);
+await main([memories]);

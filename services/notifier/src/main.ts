@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { notifier } from './service.js';
 
-await main(notifier);
+await main([notifier]);

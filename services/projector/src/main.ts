@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { projector } from './service.js';
 
-await main(projector);
+await main([projector]);

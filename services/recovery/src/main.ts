@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { recovery } from './service.js';
 
-await main(recovery);
+await main([recovery]);

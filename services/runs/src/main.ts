@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { runs } from './service.js';
 
-await main(runs);
+await main([runs]);

@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { scanner } from './service.js';
 
-await main(scanner);
+await main([scanner]);

@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { settings } from './service.js';
 
-await main(settings);
+await main([settings]);

@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { triggers } from './service.js';
 
-await main(triggers);
+await main([triggers]);

@@ -1,4 +1,4 @@
 import { main } from '#platform';
 import { verifier } from './service.js';
 
-await main(verifier);
+await main([verifier]);
