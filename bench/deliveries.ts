@@ -2,7 +2,7 @@ import { createHmac, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { readCredentials, replyPrefix, STREAMS } from '#log';
+import { Deliveries, readCredentials, replyPrefix, STREAMS } from '#log';
 import { eventually, freePort, type GithubSimulator, startGithub } from '#testing';
 import { SUTURE } from './measure.js';
 import { medianOf } from './median.js';
@@ -29,7 +29,7 @@ export async function benchDeliveries(scratch: string, runs: number): Promise<st
   const ingest = await startServer([SUTURE, 'serve', 'ingest'], SERVING, { ...github.env, ...nats.env }, cleanUp);
   const urls = [`${ingest.url}/webhooks/github`, `${await startProbot(github, nats, cleanUp)}/api/github/webhooks`];
   const webhook = await webhookOf(github);
-  const { streams } = (await nats.connect('setup')).manager;
+  const setup = await nats.connect('setup');
 
   const rounds = urls.map((): number[][] => []);
   for (let round = 0; round <= runs; round++) {
@@ -38,8 +38,12 @@ export async function benchDeliveries(scratch: string, runs: number): Promise<st
       const sending = Array.from({ length: CONNECTIONS }, () => send(new URL(url), webhook, startedAtMs + ROUND_MS));
       const times = (await Promise.all(sending)).flat().sort((a, b) => a - b);
       const rate = (times.length / (performance.now() - startedAtMs)) * 1000;
-      const { purged } = await streams.purge(STREAMS.deliveries);
-      if (purged !== times.length) throw new Error(`${url} accepted ${times.length} deliveries, and stored ${purged}.`);
+      let whole = 0;
+      if (url === urls[0])
+        for await (const { body } of new Deliveries(setup).all()) whole += Number(webhook.body.equals(body));
+      const { purged } = await setup.manager.streams.purge(STREAMS.deliveries);
+      const stored = url === urls[0] ? whole : purged;
+      if (stored !== times.length) throw new Error(`${url} accepted ${times.length} deliveries, and stored ${stored}.`);
       // The first round only warms up.
       if (round > 0) rounds[at]?.push([rate, medianOf(times), times[Math.floor(times.length * 0.99)] ?? NaN]);
     }

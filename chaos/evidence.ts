@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { digestOf } from '#domain';
 import { present } from '#events';
-import { BlobStore, Bus, follow, lastSequence, logIdentity, type StoredEvent, STREAMS } from '#log';
+import { BlobStore, Bus, Deliveries, follow, lastSequence, logIdentity, type StoredEvent } from '#log';
 import { openDatabase, project, resume } from '#read-models';
 import type { Acknowledged } from './balancer.js';
 import type { Install } from './install.js';
@@ -79,7 +79,8 @@ export async function gather({ install, botLogin, notesFile, ...sources }: Sourc
   const fresh = open(install.databaseUrl.replace('/postgres?', `/${name}?`));
   const events = await rebuild(bus, fresh, sequence);
   const { tables: rebuilt } = await readTables(fresh);
-  return { acknowledged, storedDeliveries: await deliveriesIn(setup), events, repositories, notes, tables, rebuilt };
+  const storedDeliveries = new Set(await Array.fromAsync(new Deliveries(setup).all(), ({ id }) => id));
+  return { acknowledged, storedDeliveries, events, repositories, notes, tables, rebuilt };
 }
 
 type Database = ReturnType<typeof openDatabase>;
@@ -118,14 +119,6 @@ async function rebuild(bus: Bus, orm: Database, upTo: number): Promise<StoredEve
     if (sequence === upTo) break;
   }
   return all;
-}
-
-async function deliveriesIn({ manager: { streams } }: Bus): Promise<Set<string>> {
-  const ids = new Set<string>();
-  const { last_seq } = (await streams.info(STREAMS.deliveries)).state;
-  for (let seq = 1; seq <= last_seq; seq++)
-    ids.add((await streams.getMessage(STREAMS.deliveries, { seq }))?.header.get('Suture-Delivery') ?? '');
-  return ids;
 }
 
 function readForge(repositoryId: string, forge: Repository, botLogin: string): ForgeRepository {

@@ -4,10 +4,12 @@ import { nanos } from '@nats-io/transport-node';
 import { Logger } from '@nestjs/common';
 import { messageOf } from '#domain';
 import type { Bus } from './bus.js';
-import { causedBy } from './cause.js';
+import type { Places } from './places.js';
 
 const PULL_EXPIRES_MS = 5000;
 const MAX_UNACKNOWLEDGED = 20_000;
+/** Handlers that stand aside keep their messages in memory. */
+const MAX_HELD_BYTES = 256 * 1024 * 1024;
 
 /** The service's one durable consumer of a stream, which its replicas share. */
 export async function durableConsumer(
@@ -37,29 +39,29 @@ export async function durableConsumer(
   return bus.stream.consumers.get(stream, bus.user);
 }
 
-/** Pulls no more than it has room for, so that a waiting message is free for another replica. */
+/** Pulls no more than it has places for, so that a waiting message is free for another replica. `handle` takes them. */
 export async function consume(
   consumer: Consumer,
-  options: { readonly concurrency: number; readonly signal: AbortSignal },
+  { places, signal }: { readonly places: Places; readonly signal: AbortSignal },
   handle: (message: JsMsg) => Promise<void>,
 ): Promise<void> {
-  const { concurrency, signal } = options;
   const running = new Set<Promise<void>>();
-  const places = new Set<Promise<unknown>>();
+  let heldBytes = 0;
   while (!signal.aborted) {
-    if (places.size >= concurrency) await Promise.race(places);
+    while (heldBytes > MAX_HELD_BYTES) await Promise.race(running);
     try {
-      const messages = await consumer.fetch({ max_messages: concurrency - places.size, expires: PULL_EXPIRES_MS });
+      const messages = await consumer.fetch({ max_messages: await places.free(), expires: PULL_EXPIRES_MS });
       const stop = (): void => messages.stop();
       signal.addEventListener('abort', stop);
       if (signal.aborted) stop();
       try {
         for await (const message of messages) {
-          const { promise: aside, resolve: standAside } = Promise.withResolvers<void>();
-          const handling = causedBy({ standAside }, () => handle(message)).finally(() => running.delete(handling));
-          const place = Promise.race([handling, aside]).finally(() => places.delete(place));
+          heldBytes += message.data.length;
+          const handling = handle(message).finally(() => {
+            running.delete(handling);
+            heldBytes -= message.data.length;
+          });
           running.add(handling);
-          places.add(place);
         }
       } finally {
         signal.removeEventListener('abort', stop);

@@ -1,8 +1,9 @@
+import { traceOut } from '#telemetry';
 import { BlobStore, CHUNK_BYTES } from './blob-store.js';
-import { type Bus, MAX_BATCH_MESSAGES, type Outgoing } from './bus.js';
-import type { RawMessage } from './envelope.js';
+import type { Bus } from './bus.js';
 import { PREFIXES, STREAMS } from './layout.js';
-import { tracedHeaders } from './tracing.js';
+import { pack, type Packed, unpack } from './parcel.js';
+import { messagesOf } from './stream-messages.js';
 
 /** A webhook whose signature was good, as it arrived. */
 export interface Delivery {
@@ -12,14 +13,17 @@ export interface Delivery {
   readonly body: Uint8Array;
 }
 
-const MAX_BATCH_BYTES = 8 * 1024 * 1024;
+export const DELIVERY_PATTERN = `${PREFIXES.deliveries}.*`;
+const PARCEL_SUBJECT = `${PREFIXES.deliveries}.parcel`;
+/** Their labels fit in what `CHUNK_BYTES` leaves of a message. */
+const MAX_IN_PARCEL = 100;
+const NO_BODY = new Uint8Array();
 
-interface Waiting {
-  readonly message: Outgoing;
+interface Waiting extends Packed {
   readonly stored: PromiseWithResolvers<void>;
 }
 
-/** Raw deliveries, in a stream of their own that expires. Those that arrive together share one sync to disk. */
+/** Raw deliveries, in a stream of their own that expires. Those that arrive together share a message, and so one sync. */
 export class Deliveries {
   private readonly bodies: BlobStore;
   private readonly waiting: Waiting[] = [];
@@ -32,52 +36,46 @@ export class Deliveries {
   /** Resolves once the delivery is on disk. */
   async store({ forge, event, id, body }: Delivery): Promise<void> {
     if (!this.bus.connected) throw new Error('NATS is unreachable.');
-    const headers = tracedHeaders();
-    headers.set('Suture-Event', event);
-    headers.set('Suture-Delivery', id);
-    const inline = body.length <= CHUNK_BYTES;
-    if (!inline) headers.set('Suture-Body', await this.bodies.put(body));
+    const bodyHash = body.length > CHUNK_BYTES ? await this.bodies.put(body) : undefined;
+    const label = { forge, event, id, trace: traceOut(), bodyHash };
     const stored = Promise.withResolvers<void>();
-    this.waiting.push({ message: { subject: deliverySubject(forge), payload: inline ? body : '', headers }, stored });
+    this.waiting.push({ label, body: bodyHash ? NO_BODY : body, stored });
     if (!this.isFlushing) void this.flush();
     return stored.promise;
   }
 
-  async read({ subject, headers, data }: RawMessage): Promise<Delivery> {
-    const bodyHash = headers?.get('Suture-Body');
-    return {
-      forge: subject.slice(PREFIXES.deliveries.length + 1),
-      event: headers?.get('Suture-Event') ?? '',
-      id: headers?.get('Suture-Delivery') ?? '',
-      body: bodyHash ? await this.bodies.get(bodyHash) : data,
-    };
+  async open({ label: { forge, event, id, bodyHash }, body }: Packed): Promise<Delivery> {
+    return { forge, event, id, body: bodyHash ? await this.bodies.get(bodyHash) : body };
   }
 
-  /** One batch at a time: each costs NATS several syncs, so a few large ones are quicker than many that overlap. */
+  /** All that have not expired, oldest first. */
+  async *all(): AsyncGenerator<Delivery> {
+    for await (const { subject, data } of messagesOf(this.bus, STREAMS.deliveries)) {
+      if (subject === PARCEL_SUBJECT) for (const packed of unpack(data)) yield this.open(packed);
+    }
+  }
+
+  /** One parcel at a time, so that the next grows while this one is synced. */
   private async flush(): Promise<void> {
     this.isFlushing = true;
     while (this.waiting.length > 0) {
-      const batch = this.takeBatch();
+      const parcel = this.takeParcel();
       try {
-        await this.bus.storeAll(batch.map(({ message }) => message));
-        for (const { stored } of batch) stored.resolve();
+        await this.bus.stream.publish(PARCEL_SUBJECT, pack(parcel));
+        for (const { stored } of parcel) stored.resolve();
       } catch (error) {
         // Those behind would wait out the same time-out, past the moment the forge gives up.
-        for (const { stored } of [...batch, ...this.waiting.splice(0)]) stored.reject(error);
+        for (const { stored } of [...parcel, ...this.waiting.splice(0)]) stored.reject(error);
       }
     }
     this.isFlushing = false;
   }
 
-  private takeBatch(): Waiting[] {
+  private takeParcel(): Waiting[] {
     let bytes = 0;
     const overflow = this.waiting.findIndex(
-      ({ message }, index) => (bytes += message.payload.length) > MAX_BATCH_BYTES || index === MAX_BATCH_MESSAGES,
+      ({ body }, index) => (bytes += body.length) > CHUNK_BYTES || index === MAX_IN_PARCEL,
     );
     return this.waiting.splice(0, overflow === -1 ? this.waiting.length : overflow);
   }
-}
-
-export function deliverySubject(forge: string): string {
-  return `${PREFIXES.deliveries}.${forge}`;
 }

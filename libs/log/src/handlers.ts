@@ -1,7 +1,7 @@
 import { Ctx, EventPattern, MessagePattern, Payload } from '@nestjs/microservices';
 import type { DescMessage } from '#events';
 import type { CommandType } from './command-type.js';
-import { deliverySubject } from './deliveries.js';
+import { DELIVERY_PATTERN } from './deliveries.js';
 import { eventSubject } from './layout.js';
 
 export const TIMER_PREFIX = 'timer.';
@@ -13,7 +13,7 @@ export function OnEvent(...schemas: DescMessage[]): MethodDecorator {
 
 /** The handler gets a `Delivery`, at least once. */
 export function OnDelivery(): MethodDecorator {
-  return handler(EventPattern<string[]>([deliverySubject('*')]));
+  return handler(EventPattern<string[]>([DELIVERY_PATTERN]));
 }
 
 /** The handler gets the id that the timer was set with, at least once. */

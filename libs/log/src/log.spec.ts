@@ -8,7 +8,7 @@ import { ConsoleLogger, Logger } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { refuse, sha256, verdictStep } from '#domain';
 import { AdvisoriesIndexedSchema, create, eventSchemas, VerdictReachedSchema } from '#events';
-import { BlobStore } from './blob-store.js';
+import { BlobStore, CHUNK_BYTES } from './blob-store.js';
 import { ensureCredentials, readCredentials } from './credentials.js';
 import { Deliveries } from './deliveries.js';
 import { seal } from './envelope.js';
@@ -365,16 +365,11 @@ describe('blobs', () => {
 });
 
 it('stores every delivery of a burst, large ones too', async () => {
-  const bodies = [...upTo(1200).map((n) => Buffer.from(String(n))), randomBytes(2_000_000)];
+  const sizes = [...upTo(1200), 600_000, 600_000, CHUNK_BYTES, 2_000_000];
+  const bodies = sizes.map((size) => randomBytes(size));
   const deliveries = new Deliveries((await nats.as('ingest')).bus);
   await Promise.all(bodies.map((body, n) => deliveries.store({ forge: 'github', event: 'ping', id: `d${n}`, body })));
 
-  const { state } = await (
-    await nats.as('setup')
-  ).bus.manager.streams.info(STREAMS.deliveries, { subjects_filter: '>' });
-  expect(state.subjects['suture.deliveries.github']).toBe(bodies.length);
-  const { bus } = await nats.as('forges');
-  const last = await bus.manager.streams.getMessage(STREAMS.deliveries, { last_by_subj: 'suture.deliveries.github' });
-  const read = await new Deliveries(bus).read({ subject: last.subject, headers: last.header, data: last.data });
-  expect([read.id, sha256(read.body)]).toEqual(['d1200', sha256(bodies[1200])]);
+  const stored = await Array.fromAsync(new Deliveries((await nats.as('setup')).bus).all());
+  expect(stored.map(({ id, body }) => [id, sha256(body)])).toEqual(bodies.map((body, n) => [`d${n}`, sha256(body)]));
 });

@@ -15,7 +15,10 @@ export function tracedHeaders(): MsgHdrs {
 export function inConsumerSpan<T>(
   service: string,
   template: string,
-  { subject, headers: carrier }: { readonly subject: string; readonly headers?: MsgHdrs },
+  {
+    subject,
+    headers: carrier,
+  }: { readonly subject: string; readonly headers?: { get(name: string): string | undefined } },
   work: () => Promise<T>,
 ): Promise<T> {
   const parent = traceIn({ traceparent: carrier?.get('traceparent'), tracestate: carrier?.get('tracestate') });

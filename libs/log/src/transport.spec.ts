@@ -4,7 +4,19 @@ import { Controller, Logger, Module } from '@nestjs/common';
 import { IsString } from 'class-validator';
 import { feed, inboxOf, refuse } from '#domain';
 import { AdvisoriesIndexedSchema, create } from '#events';
-import { Clock, Commands, currentCause, follow, OnCommand, OnEvent, OnTimer, replayMessageOf, Timers } from '#log';
+import {
+  Clock,
+  Commands,
+  currentCause,
+  Deliveries,
+  follow,
+  OnCommand,
+  OnDelivery,
+  OnEvent,
+  OnTimer,
+  replayMessageOf,
+  Timers,
+} from '#log';
 import { readConfig, startService } from '#platform';
 import { eventually } from '#testing';
 import { LEASE_MS, startTestBus } from './fixtures/test-bus.js';
@@ -49,6 +61,17 @@ class Handlers {
 @Module({ controllers: [Handlers] })
 class TestModule {}
 
+@Controller()
+class DeliveryHandlers {
+  @OnDelivery()
+  delivery({ event, id }) {
+    return behaviours.get(event)(id);
+  }
+}
+
+@Module({ controllers: [DeliveryHandlers] })
+class DeliveryModule {}
+
 let nats, timers, service, gateway, scanner;
 let aheadMs = 0;
 
@@ -64,12 +87,14 @@ function emit(name, behaviour) {
   return scanner.log.execute({ ...feed, decide: () => [indexed] }, name, undefined);
 }
 
-async function parkedAt(sequence) {
-  for await (const { events } of follow((await nats.as('projector')).bus, sequence, AbortSignal.timeout(30_000))) {
-    const parked = events.find(({ event }) => event.sequence === sequence);
-    if (parked) return parked;
+async function parked(after, matches) {
+  for await (const { events } of follow((await nats.as('projector')).bus, after, AbortSignal.timeout(30_000))) {
+    const found = events.find(({ event }) => matches(event));
+    if (found) return found;
   }
 }
+
+const parkedAt = (sequence) => parked(sequence, (event) => event.sequence === sequence);
 
 beforeAll(async () => {
   Logger.overrideLogger(false);
@@ -117,6 +142,49 @@ describe('events', () => {
     let calls = 0;
     await parkedAt((await emit('refused', () => (calls++, Promise.reject(refuse('GONE', 'It is gone.'))))).sequence);
     expect(calls).toBe(1);
+  });
+});
+
+describe('deliveries that arrive together', () => {
+  let forges, deliveries;
+  beforeAll(async () => {
+    forges = await startService(
+      { name: 'forges', module: DeliveryModule, concurrency: 4 },
+      readConfig(nats.env),
+      new Clock(),
+    );
+    deliveries = new Deliveries((await nats.as('ingest')).bus);
+  });
+  afterAll(() => forges.close());
+
+  /** The first goes alone, and the rest share the next message. */
+  function deliver(event, ids, behaviour) {
+    behaviours.set(event, behaviour);
+    return Promise.all(ids.map((id) => deliveries.store({ forge: 'github', event, id, body: Buffer.from('{}') })));
+  }
+
+  it('take a place each, and give it up when they stand aside', async () => {
+    const [begun, release] = [[], Promise.withResolvers()];
+    await deliver('many', [...'abcdefghij'], async (id) => {
+      begun.push(id);
+      if (id === 'b') currentCause().standAside();
+      await release.promise;
+    });
+    await eventually(() => expect(begun).toHaveLength(5));
+    await sleep(100);
+    expect(begun).toEqual([...'abcde']);
+    release.resolve();
+    await eventually(() => expect(begun).toEqual([...'abcdefghij']));
+  });
+
+  it('are all handled though one is refused and one fails at first, and the refusal is then parked', async () => {
+    const [done, failures] = [new Set(), { refused: Infinity, flaky: 2 }];
+    await deliver('mixed', ['first', 'refused', 'flaky', 'sound'], async (id) => {
+      if (failures[id]-- > 0) throw id === 'refused' ? refuse('GONE', 'It is gone.') : new Error('not yet');
+      done.add(id);
+    });
+    const { event } = await parked(0, ({ service }) => service === 'forges');
+    expect([event.error, [...done]]).toEqual(['It is gone.', ['first', 'sound', 'flaky']]);
   });
 });
 

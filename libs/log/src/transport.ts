@@ -5,19 +5,21 @@ import type { NatsConnection } from '@nats-io/transport-node';
 import { type CustomTransportStrategy, Server } from '@nestjs/microservices';
 import { SpanKind } from '@opentelemetry/api';
 import { lastValueFrom } from 'rxjs';
-import type { Service } from '#domain';
+import { Refusal, type Service } from '#domain';
 import { inSpan } from '#telemetry';
 import type { Bus } from './bus.js';
 import { causedBy } from './cause.js';
 import type { CommandType } from './command-type.js';
 import { answerCommands, type CommandContext } from './commands.js';
 import { consume, durableConsumer } from './consumer.js';
-import { type Deliveries, deliverySubject } from './deliveries.js';
+import { type Deliveries, DELIVERY_PATTERN } from './deliveries.js';
 import { type RawMessage, UnknownEvent, unseal } from './envelope.js';
 import { eventPattern, TIMER_PREFIX } from './handlers.js';
 import { Inbox } from './inbox.js';
 import { PREFIXES, STREAMS } from './layout.js';
 import type { Log } from './log.js';
+import { unpack } from './parcel.js';
+import { Places } from './places.js';
 import { replayMessageOf } from './replay-command.js';
 import type { Timers } from './timers.js';
 import { inConsumerSpan } from './tracing.js';
@@ -30,7 +32,7 @@ export interface TransportParts {
   readonly deliveries: Deliveries;
   readonly timers: Timers;
   readonly leaseMs: number;
-  /** How many messages of each stream are handled at once. */
+  /** How many events are handled at once, and how many deliveries. */
   readonly concurrency: number;
 }
 
@@ -39,12 +41,14 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   override readonly propagatesEventHandlerErrors = true;
   private readonly stopping = new AbortController();
   private readonly inbox: Inbox;
+  private readonly places: Readonly<Record<'events' | 'deliveries', Places>>;
   private readonly loops: Promise<void>[] = [];
   private readonly answering: (() => Promise<unknown>)[] = [];
 
   constructor(private readonly parts: TransportParts) {
     super();
     setMaxListeners(0, this.stopping.signal);
+    this.places = { events: new Places(parts.concurrency), deliveries: new Places(parts.concurrency) };
     this.inbox = new Inbox(parts.bus, parts.log, parts.leaseMs, (message) => this.dispatch(message));
   }
 
@@ -78,7 +82,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   }
 
   private async start(): Promise<void> {
-    const { bus, timers, leaseMs, concurrency } = this.parts;
+    const { bus, timers, leaseMs } = this.parts;
     const { signal } = this.stopping;
     const patterns = [...this.messageHandlers.keys()];
 
@@ -86,7 +90,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
       const subjects = patterns.filter((pattern) => pattern.startsWith(`${PREFIXES[kind]}.`));
       if (subjects.length === 0) continue;
       const consumer = await durableConsumer(bus, STREAMS[kind], subjects, leaseMs);
-      this.loops.push(consume(consumer, { concurrency, signal }, (message) => this.settle(message)));
+      this.loops.push(consume(consumer, { places: this.places[kind], signal }, (message) => this.settle(message)));
     }
     if (patterns.some((pattern) => pattern.startsWith(TIMER_PREFIX))) {
       this.loops.push(timers.run((name, id) => this.fire(name, id), signal));
@@ -100,9 +104,9 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   }
 
   private settle(message: JsMsg): Promise<void> {
-    return inConsumerSpan(this.parts.bus.user, patternOf(message.subject), message, () =>
-      this.inbox.settle(message, this.stopping.signal),
-    );
+    const settle = (): Promise<void> => this.inbox.settle(message, this.stopping.signal);
+    if (isParcel(message)) return settle();
+    return this.places.events.run(() => inConsumerSpan(this.parts.bus.user, patternOf(message), message, settle));
   }
 
   private fire(name: string, id: string): Promise<unknown> {
@@ -112,11 +116,29 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   }
 
   private async dispatch(message: RawMessage): Promise<unknown> {
+    if (isParcel(message)) return this.dispatchParcel(message);
+    const stored = unseal(message, this.parts.bus.keyring);
+    return causedBy({ runId: stored.runId }, () => this.call(patternOf(message), stored.event, stored));
+  }
+
+  /** Each delivery has a place and a trace of its own, and one that fails holds back no other. */
+  private async dispatchParcel({ subject, data }: RawMessage): Promise<void> {
     const { bus, deliveries } = this.parts;
-    const pattern = patternOf(message.subject);
-    if (pattern === deliverySubject('*')) return this.call(pattern, await deliveries.read(message), undefined);
-    const stored = unseal(message, bus.keyring);
-    return causedBy({ runId: stored.runId }, () => this.call(pattern, stored.event, stored));
+    const handled = unpack(data).map((packed) =>
+      this.places.deliveries.run(() =>
+        inConsumerSpan(
+          bus.user,
+          DELIVERY_PATTERN,
+          { subject, headers: new Map(Object.entries(packed.label.trace)) },
+          async () => this.call(DELIVERY_PATTERN, await deliveries.open(packed), undefined),
+        ),
+      ),
+    );
+    const errors = (await Promise.allSettled(handled))
+      .filter((it) => it.status === 'rejected')
+      .map(({ reason }): unknown => reason);
+    // A refusal parks the message, so it comes after whatever may pass.
+    if (errors.length > 0) throw errors.find((error) => !(error instanceof Refusal)) ?? errors[0];
   }
 
   private answer<Input extends object>(
@@ -138,6 +160,10 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   }
 }
 
-function patternOf(subject: string): string {
-  return subject.startsWith(PREFIXES.deliveries) ? deliverySubject('*') : eventPattern(subject.split('.').at(-1) ?? '');
+function isParcel({ subject }: { readonly subject: string }): boolean {
+  return subject.startsWith(PREFIXES.deliveries);
+}
+
+function patternOf({ subject }: { readonly subject: string }): string {
+  return eventPattern(subject.split('.').at(-1) ?? '');
 }
