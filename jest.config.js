@@ -12,5 +12,7 @@ export default {
   globalSetup: './scripts/test-programs.js',
   // Most suites wait on other programs, so even two cores have room for two.
   maxWorkers: Math.max(2, availableParallelism() >> 1),
+  // A worker keeps the modules of each suite that it has run, and a large process is slow to start a program.
+  workerIdleMemoryLimit: '300MB',
   testTimeout: 60_000,
 };

@@ -11,6 +11,8 @@ export const TEST_GIT_ENV = {
   PATH: process.env.PATH,
   GIT_CONFIG_GLOBAL: devNull,
   GIT_CONFIG_NOSYSTEM: '1',
+  // Or each commit and fetch would start another git, to look for housekeeping.
+  GIT_CONFIG_PARAMETERS: "'gc.auto=0' 'maintenance.auto=false'",
   GIT_AUTHOR_NAME: 'Test',
   GIT_AUTHOR_EMAIL: 'test@example.com',
   GIT_COMMITTER_NAME: 'Test',

@@ -1,4 +1,4 @@
-import { chmodSync } from 'node:fs';
+import { appendFileSync, chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Files, GitRepository } from '../git-repository.js';
 import type { PullRequestRow } from '../pull-request-row.js';
@@ -87,8 +87,7 @@ export class SimulatedRepository {
     this.git = new GitRepository(`${this.clone.dir}.git`);
     this.objects = new GitObjects(this.git.dir, new URL(host.webUrl).hostname);
     this.clone.git('init', '--quiet', '--bare', '--initial-branch=main', '--template=', this.git.dir);
-    this.git.git('config', 'gc.auto', '0');
-    this.git.git('config', 'maintenance.auto', 'false');
+    appendFileSync(join(this.git.dir, 'config'), '[receive]\n\tautoGc = false\n');
     this.clone.commit(files);
     this.git.git('fetch', '--quiet', this.clone.dir, 'main:main');
     this.moveTo(fullName);
