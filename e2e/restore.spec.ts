@@ -1,6 +1,6 @@
 import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { eventually } from '#testing';
+import { eventually, startReceiver } from '#testing';
 import { verifiedCase } from './fixtures/cases.js';
 import { startClockedStack } from './fixtures/clocked-stack.js';
 import { python, WEAK_YAML } from './fixtures/code.js';
@@ -8,6 +8,7 @@ import { startDatabase } from './fixtures/database.js';
 import { connected } from './fixtures/fixes.js';
 import { mutate } from './fixtures/mutate.js';
 import { startWorld } from './fixtures/world.js';
+import { ticketsIn } from './suites/tickets.js';
 
 /** One folder for each format that was released, which every later version must open. */
 const STORED = resolve('e2e/fixtures/stored');
@@ -47,6 +48,19 @@ async function restore(file, credentials, env) {
 
 it('restores a live install paused, with unspent approvals void, and writes nothing until it is level with its forge', async () => {
   await start(world.env);
+  await using receiver = await startReceiver();
+  receiver.replies.push({ status: 503, headers: { 'retry-after': '600' } });
+  await world.cli(
+    'notifications',
+    'add',
+    'siem',
+    '--kind',
+    'webhook',
+    '--url',
+    receiver.url,
+    '--events',
+    'fix-waiting',
+  );
   const merged = await verifiedCase(world);
   await merged.approve();
   await merged.until({ band: 'WATCHING', windows: [{}] });
@@ -64,6 +78,8 @@ it('restores a live install paused, with unspent approvals void, and writes noth
     expect(waiting).toHaveLength(1);
     return waiting;
   });
+  const notifications = () => world.list('notifications', 'status');
+  await eventually(() => expect(receiver.requests).toHaveLength(1));
   await world.cli('pause');
   await mutate(world, `grantApproval(id: "${id}", digest: "${digest}")`);
 
@@ -74,6 +90,8 @@ it('restores a live install paused, with unspent approvals void, and writes noth
   const contents = await world.graphql(CONTENTS);
   expect(await operate(world.env, 'backup', file)).toMatchObject({ code: 0, stderr: '' });
   await world.cli('resume');
+  const [tickets, findingId] = [ticketsIn(world), await later.findingIn(null)];
+  const { key, url } = (await tickets.create(findingId, 'tracker: "forge"')).ticket;
   await later.fix(null);
   await held.reaches('OPEN');
 
@@ -82,7 +100,7 @@ it('restores a live install paused, with unspent approvals void, and writes noth
   expect(await world.graphql('{ organisation { paused } }')).toEqual({ paused: true });
   await eventually(async () => expect((await world.cli('resume')).stderr).toContain(later.forge.pullRequest(1).url));
   await later.forge.pullRequest(1).close();
-  await world.pass(15_000);
+  await world.pass(600_000);
   await eventually(async () => expect(await world.cli('resume')).toMatchObject({ code: 0 }));
   await eventually(async () => expect((await held.requests())[0].stage).not.toMatch(/RUNNING|HELD|AWAITING/));
   expect([held.forge.listPullRequests().length, held.forge.branches().length, world.github.violations]).toEqual([
@@ -90,6 +108,10 @@ it('restores a live install paused, with unspent approvals void, and writes noth
     2,
     [],
   ]);
+
+  expect(await tickets.create(findingId, 'tracker: "forge"')).toEqual({ pending: false, ticket: { key, url } });
+  await eventually(async () => expect(await notifications()).toEqual([{ status: 'CANCELLED' }]));
+  expect(receiver.requests).toHaveLength(1);
 
   const { SUTURE_STORE_AS: name } = process.env;
   if (!name) return;

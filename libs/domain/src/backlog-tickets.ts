@@ -1,10 +1,17 @@
-import { create, type RunRequest, TicketRequestedSchema, TicketRequestEndedSchema } from '#events';
+import {
+  create,
+  type RunRequest,
+  type TicketRequested,
+  TicketRequestedSchema,
+  TicketRequestEndedSchema,
+} from '#events';
 import { eventsFor } from './backlog-changes.js';
 import { type BacklogEntry, noSuchFinding, type Ticket } from './backlog-entry.js';
 import type { BacklogEvent, BacklogState } from './backlog-state.js';
 import { Refusal, refuse } from './decider.js';
 import { SEVERITIES } from './finding.js';
 import { isClearedBy } from './fix-request.js';
+import { deriveId } from './ids.js';
 
 export const TICKET_PENDING = 'TICKET_PENDING';
 
@@ -50,6 +57,15 @@ export function decideOnTickets(command: TicketCommand, state: BacklogState): Ba
   return refuse('NOT_LINKED', 'No ticket is linked to that. Nothing changed.');
 }
 
+export function withTicketRequest(state: BacklogState, { requestId, findingIds }: TicketRequested): BacklogState {
+  const setId = setIdOf(findingIds);
+  return {
+    ...state,
+    ticketRequests: { ...state.ticketRequests, [requestId]: findingIds },
+    ticketCounts: { ...state.ticketCounts, [setId]: (state.ticketCounts[setId] ?? 0) + 1 },
+  };
+}
+
 /** The tickets of what a run's fix clears, that of the worst finding first. */
 export function ticketsClearedBy(
   { findings }: BacklogState,
@@ -76,8 +92,14 @@ function request(command: RequestTicket, findings: BacklogEntry[], state: Backlo
   if (waiting) return refuse('ALREADY_REQUESTED', `A ticket for finding ${waiting.findingId} is being made already.`);
   const text = describe(unlinked.toSorted(worseFirst));
   const findingIds = unlinked.map(({ findingId }) => findingId);
-  const fields = { requestId, repositoryId, branch, findingIds, tracker };
+  const setId = setIdOf(findingIds);
+  const writeId = deriveId('ticket-write', repositoryId, branch, setId, state.ticketCounts[setId] ?? 0);
+  const fields = { requestId, writeId, repositoryId, branch, findingIds, tracker };
   return [create(TicketRequestedSchema, { ...fields, text: { ...text, facts: [...text.facts] } })];
+}
+
+function setIdOf(findingIds: readonly string[]): string {
+  return deriveId('findings', ...findingIds.toSorted());
 }
 
 function linking(state: BacklogState, findings: readonly BacklogEntry[], ticket: Ticket | undefined): BacklogEvent[] {

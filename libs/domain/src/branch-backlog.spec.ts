@@ -250,6 +250,21 @@ describe('a ticket', () => {
     expect(branch.backlog.events[0].findingIds).toEqual([findingIds[1]]);
   });
 
+  it('is known to the tracker by its findings, whoever asks, and by another id each time', () => {
+    const writeIds = (...requestIds) => {
+      const branch = tracked(MERGE, OTHER);
+      return requestIds.map((requestId) => {
+        const ask = { requestId, findingIds: idsOf(branch), tracker: 'jira', describe: () => ({ facts: [] }) };
+        branch.when({ type: 'RequestTicket', ...ask });
+        const [{ writeId }] = branch.backlog.events;
+        branch.when({ type: 'EndTicketRequest', requestId, ticket: undefined });
+        return writeId;
+      });
+    };
+    expect(writeIds('a', 'b')).toEqual(writeIds('c', 'd'));
+    expect(new Set(writeIds('a', 'b')).size).toBe(2);
+  });
+
   it("is a fix's while its finding is open or the merge closes it, and not if that had closed before the run", () => {
     const branch = tracked(MERGE, OTHER);
     for (const [at, ticket] of [ONE, TWO].entries())

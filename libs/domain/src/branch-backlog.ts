@@ -5,7 +5,7 @@ import { type BranchPlace, entriesIn, eventsFor, type FindingsEvent } from './ba
 import { type BacklogEntry, type Dismissal, type EntryFacts, factsOf, noSuchFinding } from './backlog-entry.js';
 import { type FailScan, type Match, type Scan, takeFailure, takeMatch, takeScan } from './backlog-scan.js';
 import type { BacklogEvent, BacklogState } from './backlog-state.js';
-import { decideOnTickets, type TicketCommand } from './backlog-tickets.js';
+import { decideOnTickets, type TicketCommand, withTicketRequest } from './backlog-tickets.js';
 import { type Decider, type DecisionContext, type Refusal, refuse } from './decider.js';
 import { excluderOf } from './excluded-paths.js';
 import type { Finding } from './finding.js';
@@ -55,6 +55,7 @@ export const branchBacklog: Decider<BacklogState, BacklogCommand, BacklogEvent> 
     failures: 0,
     findings: {},
     ticketRequests: {},
+    ticketCounts: {},
   },
 
   decide(command, state, context) {
@@ -97,7 +98,7 @@ export const branchBacklog: Decider<BacklogState, BacklogCommand, BacklogEvent> 
       case 'suture.branch.v1.BranchScanFailed':
         return withLatest(state, event);
       case 'suture.branch.v1.TicketRequested':
-        return { ...state, ticketRequests: { ...state.ticketRequests, [event.requestId]: event.findingIds } };
+        return withTicketRequest(state, event);
       case 'suture.branch.v1.TicketRequestEnded': {
         const { [event.requestId]: _ended, ...ticketRequests } = state.ticketRequests;
         return { ...state, ticketRequests };

@@ -34,7 +34,10 @@ interface Notification {
   readonly dueAtMs?: number;
 }
 
-export type NotificationMessage = Pick<NotificationQueued, 'channelId' | 'channelName' | 'summary' | 'bodyBlob'>;
+export type NotificationMessage = Pick<
+  NotificationQueued,
+  'channelId' | 'channelName' | 'summary' | 'bodyBlob' | 'atMs'
+>;
 
 type Command =
   | { readonly type: 'Queue'; readonly message: NotificationMessage; readonly isTest: boolean }

@@ -31,6 +31,8 @@ export interface OrganisationSettings {
   readonly resumedAtMs: number;
   /** When it was last restored from a backup, or 0. */
   readonly restoredAtMs: number;
+  /** When that backup was taken. */
+  readonly backedUpAtMs: number;
   readonly holds: (typeof HOLDS)[number];
   /** Whether a finding needs a linked ticket to be fixed. */
   readonly requireTicket: boolean;
@@ -53,6 +55,7 @@ export const DEFAULT_ORGANISATION: OrganisationSettings = {
   paused: false,
   resumedAtMs: 0,
   restoredAtMs: 0,
+  backedUpAtMs: 0,
   holds: 'automatic',
   requireTicket: false,
   selfApproval: true,
@@ -152,7 +155,7 @@ export const organisation: Decider<OrganisationSettings, Command, OrganisationEv
         };
       }
       case 'suture.organisation.v1.InstallRestored':
-        return { ...state, restoredAtMs: event.atMs };
+        return { ...state, restoredAtMs: event.atMs, backedUpAtMs: event.backedUpAtMs };
       case 'suture.organisation.v1.CommentTriggerDeleted':
         return { ...state, commentTriggers: commentTriggers.filter(({ id }) => id !== event.id) };
     }

@@ -7,10 +7,14 @@ import { closingTimeOf, MAX_ITEMS_AN_EVENT, outbox } from './outbox.js';
 
 const newsOf = (key, count = 1, event = 'critical-finding') => ({
   key: String(key),
+  atMs: 0,
   event,
   count,
   items: Array.from({ length: Math.min(count, MAX_ITEMS_AN_EVENT) }, () => create(NewsItemSchema, { event })),
 });
+
+const TICK = { type: 'Tick', channelId: 'c', restoredAtMs: 0 };
+const gathering = (...news) => ({ ...TICK, type: 'Gather', news });
 
 /** The digests that come of news at those times, with a timer that is never late. */
 function digestsOf(arrivals) {
@@ -19,11 +23,11 @@ function digestsOf(arrivals) {
   for (const [atMs, news] of [...arrivals, [Infinity]]) {
     const nowMs = closingTimeOf(box.state);
     if (nowMs <= atMs) {
-      expect(box.when({ type: 'Tick', channelId: 'c' }, { nowMs: nowMs - 1 })).toEqual([]);
-      box.when({ type: 'Tick', channelId: 'c' }, { nowMs });
+      expect(box.when(TICK, { nowMs: nowMs - 1 })).toEqual([]);
+      box.when(TICK, { nowMs });
       digests.push(...box.events);
     }
-    if (news) box.when({ type: 'Gather', news: [news] }, { nowMs: atMs });
+    if (news) box.when(gathering(news), { nowMs: atMs });
   }
   return digests;
 }
@@ -47,11 +51,26 @@ it('closes a digest that never goes quiet, and holds a trickle to a message a mi
 
 it('closes nothing while its endpoint has asked for quiet', () => {
   const box = given(outbox);
-  box.when({ type: 'Gather', news: [newsOf(1)] });
+  box.when(gathering(newsOf(1)));
   box.when({ type: 'Hold', untilMs: MINUTE_MS });
   expect([box.when({ type: 'Hold', untilMs: 1 }), closingTimeOf(box.state)]).toEqual([[], MINUTE_MS]);
   box.when({ type: 'Release' });
   expect(closingTimeOf(box.state)).toBe(3000);
+});
+
+it('keeps news from before a restore apart from later news, which gets an id of its own', () => {
+  const [restored, nowMs] = [{ restoredAtMs: MINUTE_MS }, 2 * MINUTE_MS];
+  const [{ notificationId: sent }, { notificationId: sentNext }] = digestsOf(every(10_000, 2));
+  const [quiet, busy] = [given(outbox), given(outbox)];
+  for (const box of [quiet, busy]) box.when(gathering(newsOf(0)), { nowMs: 0 });
+
+  quiet.when({ ...TICK, ...restored }, { nowMs });
+  expect(quiet.events).toMatchObject([{ notificationId: sent, atMs: 0 }]);
+  busy.when({ ...gathering(newsOf(1), { ...newsOf(2), atMs: nowMs }), ...restored }, { nowMs });
+  expect(busy.events).toMatchObject([{ notificationId: sent, atMs: 0 }, { keys: ['2'] }]);
+  busy.when({ ...TICK, ...restored }, { nowMs: nowMs + 3000 });
+  expect(busy.events).toMatchObject([{ atMs: nowMs + 3000, digest: { counts: { 'critical-finding': 1 } } }]);
+  expect([sent, sentNext]).not.toContain(busy.events[0].notificationId);
 });
 
 it('counts each piece of news once, and lists some of every event within the bound', async () => {

@@ -30,6 +30,7 @@ const REMEMBERED_KEYS = 10_000;
 /** What one cause has to tell. */
 export interface News {
   readonly key: string;
+  readonly atMs: number;
   readonly event: NewsEvent;
   readonly count: number;
   /** The first of them. */
@@ -55,23 +56,32 @@ export interface Outbox {
 
 export type OutboxCommand =
   | { readonly type: 'Gather'; readonly news: readonly News[] }
-  | { readonly type: 'Tick'; readonly channelId: string }
+  | { readonly type: 'Tick' }
   | { readonly type: 'Hold'; readonly untilMs: number }
   | { readonly type: 'Release' };
 
-export const outbox: Decider<Outbox, OutboxCommand, NewsGathered | DigestClosed | OutboxHeld> = {
+interface Setting {
+  readonly channelId: string;
+  /** News from before this may have been told by the install that was backed up, so none is mixed with later news. */
+  readonly restoredAtMs: number;
+}
+
+export const outbox: Decider<Outbox, OutboxCommand & Setting, NewsGathered | DigestClosed | OutboxHeld> = {
   aggregate: 'outbox',
   initial: { keys: [], closedCount: 0, closedAtMs: [], heldUntilMs: 0 },
 
   decide(command, state, { nowMs }) {
+    const { channelId, restoredAtMs } = command;
+    const lastAtMs = state.open?.lastAtMs ?? Infinity;
+    const fromBackup = lastAtMs < restoredAtMs ? closed(channelId, state, lastAtMs) : undefined;
     switch (command.type) {
-      case 'Gather':
-        return gather(command.news, state, nowMs);
-      case 'Tick': {
-        if (nowMs < (closingTimeOf(state) ?? Infinity)) return [];
-        const notificationId = deriveId('notification', command.channelId, state.closedCount);
-        return [create(DigestClosedSchema, { notificationId, digest: state.open?.digest, atMs: nowMs })];
+      case 'Gather': {
+        const news = command.news.filter(({ atMs }) => atMs >= restoredAtMs);
+        if (!fromBackup) return gather(news, state, nowMs);
+        return [fromBackup, ...gather(news, { ...state, open: undefined }, nowMs)];
       }
+      case 'Tick':
+        return nowMs < (closingTimeOf(state) ?? Infinity) ? [] : [fromBackup ?? closed(channelId, state, nowMs)];
       case 'Hold':
         return command.untilMs > state.heldUntilMs ? [create(OutboxHeldSchema, { untilMs: command.untilMs })] : [];
       case 'Release':
@@ -110,6 +120,13 @@ export function closingTimeOf({ open, closedAtMs, heldUntilMs }: Outbox): number
   const quietAtMs = open.lastAtMs + Math.min(open.pieces * QUIET_MS, MAX_QUIET_MS);
   const allowedAtMs = (closedAtMs.at(-RATE.digests) ?? -Infinity) + RATE.withinMs;
   return Math.max(Math.min(quietAtMs, open.firstAtMs + MAX_OPEN_MS), allowedAtMs, heldUntilMs);
+}
+
+/** The count alone would come round again after a restore, and receivers drop an id that they have seen. */
+function closed(channelId: string, { open, closedCount }: Outbox, atMs: number): DigestClosed {
+  const { digest, firstAtMs } = present(open);
+  const notificationId = deriveId('notification', channelId, closedCount, firstAtMs);
+  return create(DigestClosedSchema, { notificationId, digest, atMs });
 }
 
 function gather(news: readonly News[], state: Outbox, atMs: number): NewsGathered[] {

@@ -1,7 +1,12 @@
 import type { TicketCreated, TicketNoted, TicketNoteRequested, TicketRefused, TicketWriteIntended } from '#events';
 import type { Decider } from './decider.js';
+import { DAY_MS } from './limits.js';
+import type { OrganisationSettings } from './organisation.js';
 import type { Aggregate } from './owners.js';
 import { FORGE_TRACKER } from './trackers.js';
+
+/** Each look costs requests, so a restored install does not look for good. */
+const LOOK_AFTER_RESTORE_MS = 30 * DAY_MS;
 
 type Outcome = TicketCreated | TicketRefused | TicketNoted;
 
@@ -24,6 +29,19 @@ function writtenOnce(aggregate: Aggregate): TicketWriteDecider {
 }
 
 const [ON_TRACKER, ON_FORGE] = [writtenOnce('ticket'), writtenOnce('forge-ticket')];
+
+/** When a write may have been sent before: by an earlier try, or by the install whose backup this one is. */
+export function maybeSent(
+  { intendedAtMs }: TicketWrite,
+  { backedUpAtMs, restoredAtMs }: Pick<OrganisationSettings, 'backedUpAtMs' | 'restoredAtMs'>,
+  nowMs: number,
+): { fromMs: number; untilMs: number } | undefined {
+  const times = [
+    ...(intendedAtMs === undefined ? [] : [intendedAtMs]),
+    ...(restoredAtMs > 0 && nowMs < restoredAtMs + LOOK_AFTER_RESTORE_MS ? [backedUpAtMs, restoredAtMs] : []),
+  ];
+  return times.length === 0 ? undefined : { fromMs: Math.min(...times), untilMs: Math.max(...times) };
+}
 
 /** Each of the two services that write to trackers has an aggregate of its own. */
 export function ticketWriteIn(tracker: string): TicketWriteDecider {

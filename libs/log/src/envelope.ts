@@ -69,7 +69,8 @@ export function seal(event: Message, envelope: Envelope, keyring: Keyring): Outg
   const headers = tracedHeaders();
   const attributes = {
     specversion: '1.0',
-    id: deriveId('event', aggregate, aggregateId, version),
+    // After a restore a version comes round again, and subscribers drop an id that they have seen.
+    id: deriveId('event', aggregate, aggregateId, version, envelope.atMs),
     source: `/suture/${ownerOf(aggregate)}`,
     type: schema.typeName,
     subject: `${aggregate}/${aggregateId}`,

@@ -12,6 +12,7 @@ import { BlobStore } from './blob-store.js';
 import { addEncryptionKeys } from './credentials.js';
 import { LEASE_MS, startTestBus } from './fixtures/test-bus.js';
 import { lastSequence } from './follow.js';
+import { STREAMS } from './layout.js';
 import { provision } from './provision.js';
 import { reencryptSecrets, Secrets } from './secrets.js';
 import { sweepBlobs } from './sweep-blobs.js';
@@ -60,6 +61,12 @@ describe('a backup', () => {
     expect([(await read(target, last)).length > 0, (await read(target, large)).length]).toEqual([true, 2_000_000]);
     expect(await new Secrets((await target.as('settings')).bus).get('snyk')).toBe('hush-hush');
     expect((await index(log, 'npm', large)).sequence).toBe(taken.sequence + 2);
+    const idAfterBackup = async (nats) => {
+      const { streams } = (await nats.as('setup')).bus.manager;
+      return (await streams.getMessage(STREAMS.events, { seq: taken.sequence + 1 })).header.get('ce-id');
+    };
+    await index((await source.as('scanner')).log, 'npm', large);
+    expect(await idAfterBackup(target)).not.toBe(await idAfterBackup(source));
 
     const text = zstdDecompressSync(readFileSync(file)).toString();
     const keys = JSON.parse(readFileSync(join(source.address.credentialsDir, 'settings.json'), 'utf8'));

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { branchIdOf, Refusal, type TicketWriteDecider, ticketWriteIn } from '#domain';
+import { branchIdOf, maybeSent, readOrganisation, Refusal, type TicketWriteDecider, ticketWriteIn } from '#domain';
 import {
   create,
   present,
@@ -26,11 +26,10 @@ export class TicketDesk {
   ) {}
 
   async create(request: TicketRequested, open: () => Promise<Tracker>): Promise<void> {
-    const { requestId, repositoryId, branch, tracker: name, text } = request;
+    const { requestId, writeId, repositoryId, branch, tracker: name, text } = request;
     const branchId = branchIdOf(repositoryId, branch);
     await this.log.withLease(ticketWriteIn(name), requestId, async (held) => {
-      const { outcome, intendedAtMs } = held.state;
-      if (outcome) return;
+      if (held.state.outcome) return;
       const giveUp = async (error: unknown): Promise<undefined> => {
         if (!(error instanceof Refusal)) throw error;
         await held.execute(create(TicketRefusedSchema, { branchId, code: error.code, message: error.message }));
@@ -38,10 +37,10 @@ export class TicketDesk {
       const tracker = await open().catch(giveUp);
       if (!tracker) return;
       // A refusal here leaves it unknown whether there is a ticket, so it parks the request and does not end it.
-      let found = intendedAtMs === undefined ? undefined : await this.earlier(tracker, requestId, held);
+      let found = await this.earlier(tracker, writeId, held);
       if (!found) {
         await held.execute(create(TicketWriteIntendedSchema, { atMs: this.clock.nowMs() }));
-        found = await tracker.create(requestId, present(text)).catch(giveUp);
+        found = await tracker.create(writeId, present(text)).catch(giveUp);
       }
       if (found) await held.execute(create(TicketCreatedSchema, { branchId, ticket: { tracker: name, ...found } }));
     });
@@ -51,9 +50,8 @@ export class TicketDesk {
   async note(writeId: string, { ticket, text }: TicketNoteRequested, tracker: Tracker): Promise<void> {
     const { tracker: name, key } = present(ticket);
     await this.log.withLease(ticketWriteIn(name), writeId, async (held) => {
-      const { outcome, intendedAtMs } = held.state;
-      if (outcome) return;
-      if (intendedAtMs === undefined || !(await tracker.hasNote(key, writeId))) {
+      if (held.state.outcome) return;
+      if (!(await this.maybeSent(held)) || !(await tracker.hasNote(key, writeId))) {
         await held.execute(create(TicketWriteIntendedSchema, { atMs: this.clock.nowMs() }));
         await tracker.note(key, writeId, present(text));
       }
@@ -63,12 +61,17 @@ export class TicketDesk {
 
   /** The ticket that an earlier try made. That there is none is believed only once the tracker's lag has passed. */
   private async earlier(tracker: Tracker, writeId: string, held: Held<TicketWriteDecider>): Promise<Found | undefined> {
-    const intendedAtMs = present(held.state.intendedAtMs);
+    const sent = await this.maybeSent(held);
+    if (!sent) return undefined;
     for (let waitMs = FIRST_WAIT_MS; ; waitMs = Math.min(waitMs * 2, MAX_WAIT_MS)) {
-      const isSure = this.clock.nowMs() >= intendedAtMs + tracker.lagMs;
-      const found = await tracker.findCreated(writeId, intendedAtMs);
+      const isSure = this.clock.nowMs() >= sent.untilMs + tracker.lagMs;
+      const found = await tracker.findCreated(writeId, sent.fromMs);
       if (found || isSure) return found;
       await sleep(waitMs, undefined, { signal: held.signal });
     }
+  }
+
+  private async maybeSent({ state }: Held<TicketWriteDecider>): Promise<ReturnType<typeof maybeSent>> {
+    return maybeSent(state, await readOrganisation(this.log), this.clock.nowMs());
   }
 }

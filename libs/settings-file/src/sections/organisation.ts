@@ -22,7 +22,13 @@ export const organisationSection: Section<Values> = {
 
 /** The pause is left out, or a file in git would end one that was called in an emergency. */
 function valuesOf(settings: OrganisationSettings): Values & { readonly dueDays: object } {
-  const { paused: _paused, resumedAtMs: _resumed, restoredAtMs: _restored, ...standing } = settings;
+  const {
+    paused: _paused,
+    resumedAtMs: _resumed,
+    restoredAtMs: _restored,
+    backedUpAtMs: _taken,
+    ...standing
+  } = settings;
   const { commentTriggers: _triggers, defaults: _defaults, ...rest } = standing;
   const { critical, high, medium, low } = settings.dueDays;
   return { ...rest, dueDays: { critical, high, medium, low } };

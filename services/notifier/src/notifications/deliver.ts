@@ -10,6 +10,7 @@ import {
   notification,
   outbox,
   putJson,
+  readOrganisation,
   refuse,
   unknownChannel,
   unknownNotification,
@@ -64,9 +65,11 @@ export class Deliver {
     await this.log.withLease(notification, id, async (held) => {
       // Every replica fires the timer, and another may have had the lease first.
       if (!(await this.isDue(id))) return;
-      const { channelId, bodyBlob } = present(held.state).message;
+      const { channelId, bodyBlob, atMs } = present(held.state).message;
       const channel = await this.channel(channelId);
-      if (!channel || channel.pause) await held.execute({ type: 'Cancel' });
+      // The install that was backed up has probably sent it. A member can still redeliver it.
+      const isFromBackup = atMs < (await readOrganisation(this.log)).restoredAtMs;
+      if (!channel || channel.pause || isFromBackup) await held.execute({ type: 'Cancel' });
       else await held.execute({ type: 'Record', answer: await this.send(id, channel, bodyBlob), manual: false });
     });
     await this.schedule(id);
@@ -96,7 +99,7 @@ export class Deliver {
   private async queue(id: string, channel: Channel, digest: NewsDigest | undefined, atMs: number): Promise<void> {
     const body = dialectOf(channel).bodyOf({ digest, atMs, publicUrl: this.config.SUTURE_PUBLIC_URL });
     const bodyBlob = await putJson(this.blobs, body);
-    const message = { channelId: channel.id, channelName: channel.name, summary: summaryOf(digest), bodyBlob };
+    const message = { channelId: channel.id, channelName: channel.name, summary: summaryOf(digest), bodyBlob, atMs };
     await this.log.execute(notification, id, { type: 'Queue', message, isTest: !digest });
   }
 

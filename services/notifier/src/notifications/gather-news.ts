@@ -93,7 +93,7 @@ export class GatherNews {
 
   @OnTimer(CLOSE_DIGEST)
   close(channelId: string): Promise<void> {
-    return this.outboxes.decide(channelId, { type: 'Tick', channelId });
+    return this.outboxes.decide(channelId, { type: 'Tick' });
   }
 
   private async ofCase(caseId: string, news: string): Promise<Happening> {
@@ -115,7 +115,7 @@ export class GatherNews {
 
     const first = facts.slice(0, MAX_ITEMS_AN_EVENT);
     const items = await itemsOf(this.log, event, atMs, { repositoryId, branch, facts: first });
-    const news = { key: String(sequence), event, count: facts.length, items };
+    const news = { key: String(sequence), atMs, event, count: facts.length, items };
     await Promise.all(told.map(({ id }) => this.outboxes.gather(id, news)));
   }
 }

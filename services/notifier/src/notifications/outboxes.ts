@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { closingTimeOf, type News, outbox, type OutboxCommand } from '#domain';
+import { closingTimeOf, type News, outbox, type OutboxCommand, readOrganisation } from '#domain';
 import { causedBy, Log, SharedWork, Timers } from '#log';
 
 export const CLOSE_DIGEST = 'close-digest';
@@ -21,8 +21,11 @@ export class Outboxes {
   }
 
   async decide(channelId: string, command: OutboxCommand): Promise<void> {
+    const { restoredAtMs } = await readOrganisation(this.log);
     // A digest is no part of the run that happened to open it.
-    const { state } = await causedBy({ runId: undefined }, () => this.log.execute(outbox, channelId, command));
+    const { state } = await causedBy({ runId: undefined }, () =>
+      this.log.execute(outbox, channelId, { ...command, channelId, restoredAtMs }),
+    );
     const closingAtMs = closingTimeOf(state);
     if (closingAtMs !== undefined) await this.timers.set(CLOSE_DIGEST, channelId, closingAtMs);
   }

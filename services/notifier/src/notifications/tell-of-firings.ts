@@ -42,7 +42,7 @@ export class TellOfFirings {
       if (groups.length === 0) continue;
       const items = await this.firstItems(groups, describe, atMs);
       const count = countsOf(groups).findingCount;
-      await this.outboxes.gather(channel.id, { key: String(sequence), event: EVENT, count, items });
+      await this.outboxes.gather(channel.id, { key: String(sequence), atMs, event: EVENT, count, items });
     }
   }
 
