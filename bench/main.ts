@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { InvalidArgumentError, program } from 'commander';
 import { benchActions } from './actions.js';
 import { startAuditService } from './audit-service.js';
+import { benchBackup } from './backup.js';
 import { benchBulkFix } from './bulk-fix.js';
 import { benchDiff } from './console.js';
 import { benchDeliveries } from './deliveries.js';
@@ -32,6 +33,7 @@ const ON_THEIR_OWN: Readonly<Record<string, () => Promise<string>>> = {
   rebuild: () => benchRebuild({ ...options, scratch, keep }),
   flood: () => benchFlood(scratch, options.flood, options.runs),
   growth: () => benchGrowth({ ...options, scratch, keep }, options.runs),
+  backup: () => benchBackup(scratch, options.events),
   actions: () => benchActions(scratch),
   services: () => benchServices(scratch, options.postgres),
   start: () => benchStart(scratch, options.runs),
@@ -46,7 +48,7 @@ program
   .option('--only <pattern>', 'only the projects whose name or manager matches', '')
   .option('--runs <n>', 'timed runs of each command, of which the median counts', count, 3)
   .option('--repositories <n>', 'how many a new advisory is to reach', count, 1000)
-  .option('--events <n>', 'the size of the log, for rebuild and growth', count, 1_000_000)
+  .option('--events <n>', 'the size of the log, for rebuild, growth and backup', count, 1_000_000)
   .option(
     '--postgres <url>',
     'a server on which those two and services create their databases (default: the embedded one)',
