@@ -21,6 +21,7 @@ import { givenTo, objectsIn, render, templateOf } from './fixtures/pods.js';
 import { startSandboxNode, workerAccount } from './fixtures/sandbox-node.js';
 
 const KEY = '-----BEGIN RSA PRIVATE KEY-----\nkey-of-the-app\n-----END RSA PRIVATE KEY-----';
+const COLLECTOR = 'OTEL_EXPORTER_OTLP_HEADERS=x-api-key=key-of-the-collector,x-team=a';
 
 let user, dir;
 const secrets = (folder = dir) => user.suture({ dir: user.home }, ['secrets', folder]);
@@ -30,7 +31,7 @@ beforeAll(async () => {
   user = await User.start();
   dir = join(user.home, 'install');
   expect(await secrets()).toMatchObject({ code: 0 });
-  const more = `SUTURE_GITHUB_APP_ID=7\nSUTURE_GITHUB_PRIVATE_KEY="${KEY}"\nSUTURE_MODEL_API_KEY=key-of-the-model\n`;
+  const more = `SUTURE_GITHUB_APP_ID=7\nSUTURE_GITHUB_PRIVATE_KEY="${KEY}"\nSUTURE_MODEL_API_KEY=key-of-the-model\n${COLLECTOR}\n`;
   writeFileSync(join(dir, 'secrets.env'), `\uFEFF${read('secrets.env')}${more}`.replaceAll('\n', '\r\n'));
   expect(await secrets()).toMatchObject({ code: 0 });
 });
@@ -133,6 +134,7 @@ it('has Skaffold build the image that the manifests name, and deploy each overla
       for (const { spec } of workloads(objects).map(templateOf)) {
         const { env } = givenTo(spec, objects, { 'status.podIP': '10.0.0.1' });
         expect(() => readConfig({ ...env, SUTURE_DATA: '/var/lib/suture' })).not.toThrow();
+        expect(spec.volumes.filter(({ emptyDir }) => emptyDir && !emptyDir.sizeLimit)).toEqual([]);
       }
     },
   );
@@ -164,6 +166,7 @@ it('has Skaffold build the image that the manifests name, and deploy each overla
     }
     expect(holders(JSON.stringify(KEY).slice(1, -1))).toEqual(['forges']);
     expect(holders('key-of-the-model')).toEqual(['fixer']);
+    expect(holders('x-api-key=key-of-the-collector,x-team=a')).toEqual(SERVICES.toSorted());
     expect(holders(inEnv('SUTURE_ADMIN_TOKEN'))).toEqual(['gateway']);
     expect(holders(inEnv('SUTURE_GITHUB_WEBHOOK_SECRET'))).toEqual(['forges', 'ingest']);
     expect(holders(read('tls/ca.key').split('\n')[5])).toEqual([]);
@@ -239,7 +242,7 @@ it('has Skaffold build the image that the manifests name, and deploy each overla
         automountServiceAccountToken: false,
         containers: [{ resources: { limits: { memory: String(4352 * 2 ** 20) } } }],
       });
-      expect(spec.volumes.map(({ name }) => name)).toEqual(['data', 'tmp']);
+      expect(spec.volumes).toEqual(['data', 'tmp'].map((name) => ({ name, emptyDir: { sizeLimit: '20Gi' } })));
     });
 
     it('reaches its registries through the worker, which keeps their credentials, and no other', async () => {

@@ -37,8 +37,8 @@ spec:
                 - { name: data, mountPath: /var/lib/suture }
                 - { name: tmp, mountPath: /tmp }
           volumes:
-            - { name: data, emptyDir: {} }
-            - { name: tmp, emptyDir: {} }
+            - { name: data, emptyDir: { sizeLimit: 20Gi } }
+            - { name: tmp, emptyDir: { sizeLimit: 20Gi } }
 ---
 # Not even DNS. Registries are reached through the worker's proxy, which adds their credentials.
 apiVersion: networking.k8s.io/v1

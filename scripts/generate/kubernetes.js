@@ -27,6 +27,8 @@ const NEEDS = {
   suture: { cpu: 500, memory: 768, limit: 4096 },
 };
 const OTHERS_NEED = { cpu: 50, memory: 320, limit: 1024 };
+/** The most for `/var/lib/suture` and `/tmp`. A pod that writes more is replaced, and all there can be fetched again. */
+const DISK = { repositories: { data: '50Gi', tmp: '10Gi' }, others: { data: '1Gi', tmp: '1Gi' } };
 /** One replica does the work at a time. The second stands by. */
 const NOT_SCALED = ['projector'];
 
@@ -41,13 +43,14 @@ function workload(name, services) {
   const ways = Object.keys(WAYS).filter((way) => runs(WAYS[way]));
   const [worker, inbound, mirrors] = ['worker', 'inbound', 'mirrors'].map((way) => ways.includes(way));
   const { cpu, memory, limit } = NEEDS[name] ?? OTHERS_NEED;
+  const disk = worker || mirrors ? DISK.repositories : DISK.others;
   const secretsOf = [...services, 'public-keys'].map((user) => ({ secret: { name: `suture-${user}` } }));
   const volumes = [
     ['credentials', '/etc/suture/credentials', { projected: { defaultMode: 0o440, sources: secretsOf } }],
     ['trust', '/etc/suture/tls', { secret: { secretName: 'suture-trust' } }],
     worker && ['registries', '/etc/suture/registries', { secret: { secretName: 'suture-registries', optional: true } }],
-    ['data', '/var/lib/suture', { emptyDir: {} }],
-    ['tmp', '/tmp', { emptyDir: {} }],
+    ['data', '/var/lib/suture', { emptyDir: { sizeLimit: disk.data } }],
+    ['tmp', '/tmp', { emptyDir: { sizeLimit: disk.tmp } }],
   ].filter(Boolean);
   const container = {
     name,

@@ -1,4 +1,4 @@
-import type { Service } from '#domain';
+import { type Service, SERVICES } from '#domain';
 
 /** The variables of `secrets.env`, and the only services that are given each. A forge's address goes with its key. */
 export const SECRET_VARIABLES: Readonly<Record<string, readonly Service[]>> = {
@@ -15,4 +15,5 @@ export const SECRET_VARIABLES: Readonly<Record<string, readonly Service[]>> = {
   SUTURE_OIDC_ISSUER: ['gateway'],
   SUTURE_OIDC_CLIENT_ID: ['gateway'],
   SUTURE_OIDC_CLIENT_SECRET: ['gateway'],
+  OTEL_EXPORTER_OTLP_HEADERS: SERVICES,
 };

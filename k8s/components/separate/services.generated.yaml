@@ -57,6 +57,12 @@ spec:
                   name: suture-variables
                   key: SUTURE_GITEA_WEBHOOK_SECRET
                   optional: true
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
+                  optional: true
           ports:
             - name: http
               containerPort: 7420
@@ -117,9 +123,11 @@ spec:
           secret:
             secretName: suture-trust
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
 ---
 apiVersion: v1
 kind: Service
@@ -222,6 +230,12 @@ spec:
                   name: suture-variables
                   key: SUTURE_GITEA_WEBHOOK_SECRET
                   optional: true
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
+                  optional: true
             - name: SUTURE_MIRROR_HOST
               valueFrom:
                 fieldRef:
@@ -282,9 +296,11 @@ spec:
           secret:
             secretName: suture-trust
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 50Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 10Gi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -330,7 +346,13 @@ spec:
           envFrom:
             - configMapRef:
                 name: suture
-          env: []
+          env:
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
+                  optional: true
           ports:
             - name: http
               containerPort: 7420
@@ -387,9 +409,11 @@ spec:
           secret:
             secretName: suture-trust
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -435,7 +459,13 @@ spec:
           envFrom:
             - configMapRef:
                 name: suture
-          env: []
+          env:
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
+                  optional: true
           ports:
             - name: http
               containerPort: 7420
@@ -492,9 +522,11 @@ spec:
           secret:
             secretName: suture-trust
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -547,6 +579,12 @@ spec:
                 name: suture-registries
                 optional: true
           env:
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
+                  optional: true
             - name: SUTURE_SANDBOX_HOST
               valueFrom:
                 fieldRef:
@@ -615,9 +653,11 @@ spec:
             secretName: suture-registries
             optional: true
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 50Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 10Gi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -675,6 +715,12 @@ spec:
                 secretKeyRef:
                   name: suture-variables
                   key: SUTURE_MODEL_API_KEY
+                  optional: true
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
                   optional: true
             - name: SUTURE_SANDBOX_HOST
               valueFrom:
@@ -744,9 +790,11 @@ spec:
             secretName: suture-registries
             optional: true
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 50Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 10Gi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -799,6 +847,12 @@ spec:
                 name: suture-registries
                 optional: true
           env:
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
+                  optional: true
             - name: SUTURE_SANDBOX_HOST
               valueFrom:
                 fieldRef:
@@ -867,9 +921,11 @@ spec:
             secretName: suture-registries
             optional: true
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 50Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 10Gi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -915,7 +971,13 @@ spec:
           envFrom:
             - configMapRef:
                 name: suture
-          env: []
+          env:
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
+                  optional: true
           ports:
             - name: http
               containerPort: 7420
@@ -972,9 +1034,11 @@ spec:
           secret:
             secretName: suture-trust
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -1027,6 +1091,12 @@ spec:
                 secretKeyRef:
                   name: suture-variables
                   key: SUTURE_DATABASE_URL
+                  optional: true
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
                   optional: true
           ports:
             - name: http
@@ -1084,9 +1154,11 @@ spec:
           secret:
             secretName: suture-trust
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -1139,6 +1211,12 @@ spec:
                 secretKeyRef:
                   name: suture-variables
                   key: SUTURE_DATABASE_URL
+                  optional: true
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
                   optional: true
           ports:
             - name: http
@@ -1196,9 +1274,11 @@ spec:
           secret:
             secretName: suture-trust
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -1244,7 +1324,13 @@ spec:
           envFrom:
             - configMapRef:
                 name: suture
-          env: []
+          env:
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
+                  optional: true
           ports:
             - name: http
               containerPort: 7420
@@ -1301,9 +1387,11 @@ spec:
           secret:
             secretName: suture-trust
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -1350,7 +1438,13 @@ spec:
           envFrom:
             - configMapRef:
                 name: suture
-          env: []
+          env:
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
+                  optional: true
           ports:
             - name: http
               containerPort: 7420
@@ -1407,9 +1501,11 @@ spec:
           secret:
             secretName: suture-trust
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -1455,7 +1551,13 @@ spec:
           envFrom:
             - configMapRef:
                 name: suture
-          env: []
+          env:
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
+                  optional: true
           ports:
             - name: http
               containerPort: 7420
@@ -1512,9 +1614,11 @@ spec:
           secret:
             secretName: suture-trust
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -1561,7 +1665,13 @@ spec:
           envFrom:
             - configMapRef:
                 name: suture
-          env: []
+          env:
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
+                  optional: true
           ports:
             - name: http
               containerPort: 7420
@@ -1618,9 +1728,11 @@ spec:
           secret:
             secretName: suture-trust
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -1667,7 +1779,13 @@ spec:
           envFrom:
             - configMapRef:
                 name: suture
-          env: []
+          env:
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
+                  optional: true
           ports:
             - name: http
               containerPort: 7420
@@ -1724,9 +1842,11 @@ spec:
           secret:
             secretName: suture-trust
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -1779,6 +1899,12 @@ spec:
                 secretKeyRef:
                   name: suture-variables
                   key: SUTURE_DATABASE_URL
+                  optional: true
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
                   optional: true
           ports:
             - name: http
@@ -1836,9 +1962,11 @@ spec:
           secret:
             secretName: suture-trust
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -1918,6 +2046,12 @@ spec:
                   name: suture-variables
                   key: SUTURE_OIDC_CLIENT_SECRET
                   optional: true
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
+                  optional: true
           ports:
             - name: http
               containerPort: 7420
@@ -1978,9 +2112,11 @@ spec:
           secret:
             secretName: suture-trust
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 1Gi
 ---
 apiVersion: v1
 kind: Service

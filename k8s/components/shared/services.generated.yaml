@@ -147,6 +147,12 @@ spec:
                   name: suture-variables
                   key: SUTURE_OIDC_CLIENT_SECRET
                   optional: true
+            - name: OTEL_EXPORTER_OTLP_HEADERS
+              valueFrom:
+                secretKeyRef:
+                  name: suture-variables
+                  key: OTEL_EXPORTER_OTLP_HEADERS
+                  optional: true
             - name: SUTURE_MIRROR_HOST
               valueFrom:
                 fieldRef:
@@ -255,9 +261,11 @@ spec:
             secretName: suture-registries
             optional: true
         - name: data
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 50Gi
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 10Gi
 ---
 apiVersion: v1
 kind: Service

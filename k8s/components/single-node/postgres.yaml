@@ -53,8 +53,8 @@ spec:
             - { name: config, mountPath: /etc/suture/config, readOnly: true }
             - { name: secrets, mountPath: /etc/suture/secrets, readOnly: true }
       volumes:
-        - { name: run, emptyDir: {} }
-        - { name: tmp, emptyDir: {} }
+        - { name: run, emptyDir: { sizeLimit: 16Mi } }
+        - { name: tmp, emptyDir: { sizeLimit: 256Mi } }
         - { name: config, configMap: { name: postgres } }
         - { name: secrets, secret: { secretName: suture-postgres, defaultMode: 288 } }
   volumeClaimTemplates:

@@ -12,7 +12,13 @@ const SECRET_FORMS = [
 /** For text that may quote another program's error. It knows the secrets in these variables, and others by their form. */
 export function withoutSecrets(variables: NodeJS.ProcessEnv): (text: string) => string {
   const known = Object.entries(variables)
-    .flatMap(([name, value = '']) => (SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET ? [value] : []))
+    .flatMap(([name, value = '']) => (SECRET_NAME.test(name) ? [value, ...headerValuesIn(name, value)] : []))
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length);
   return (text) => [...known, ...SECRET_FORMS].reduce<string>((rest, secret) => rest.replaceAll(secret, '***'), text);
+}
+
+/** OpenTelemetry's lists are `name=value,name=value`, and a collector's refusal may quote one value. */
+function headerValuesIn(name: string, list: string): string[] {
+  return name.endsWith('HEADERS') ? list.split(',').map((pair) => pair.slice(pair.indexOf('=') + 1).trim()) : [];
 }
