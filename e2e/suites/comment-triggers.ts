@@ -1,5 +1,5 @@
 import { eventually, lockedIn } from '#testing';
-import { CALCULATOR } from '../fixtures/code.js';
+import { CALCULATOR, python, WEAK_YAML } from '../fixtures/code.js';
 import { withDatabase } from '../fixtures/database.js';
 import { backlogOf, connected, tested } from '../fixtures/fixes.js';
 import { mutate } from '../fixtures/mutate.js';
@@ -47,7 +47,7 @@ function rulesOf(world) {
 export function describeTriggersWithoutModel(getWorld) {
   it('manages comment triggers, which match only while enabled and on its own pull requests, and need a model', async () => {
     const world = getWorld();
-    const pull = await ownPullRequest(world, await tested(world, ['merge']), 'merge');
+    const pull = await ownPullRequest(world, { 'app.py': python(WEAK_YAML) }, null);
     const { id } = await world.cliJson('triggers', 'add', '--contains', 'tweak');
     expect(await world.cli('triggers', 'add', '--contains', 'TWEAK')).toMatchObject({
       code: 1,

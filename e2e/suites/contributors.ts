@@ -38,6 +38,7 @@ export function describeContributors(getWorld) {
 
       await configure('holds: HOLD');
       expect(await refusalOf(member, `fixNow(input: { id: "${first}", hold: true })`)).toBe('FORBIDDEN');
+      await expect(member.graphql('{ previewBatch(input: { hold: true }) { id } }')).rejects.toThrow('always opens');
       expect((await ours.ended(await start(member, `fixNow(input: { id: "${first}" })`))).status).toBe('COMPLETED');
       await configure('holds: BINDING');
       const theirPreview = await preview(world, `{ ids: ["${foreign}"] }`);

@@ -115,9 +115,9 @@ export function describeOwnPullRequests(getWorld) {
     }, 120_000);
 
     it('keep their branch when another replica has opened them a moment earlier', async () => {
-      const repository = await connected(world, await tested(world, ['merge']));
+      const repository = await connected(world, { 'app.py': python(WEAK_YAML) });
       world.github.hold('pulls/create', 'after').fail(422, { message: 'A pull request already exists.' });
-      expect(await repository.fix('merge')).toMatchObject({ status: 'completed' });
+      expect(await repository.fix(null)).toMatchObject({ status: 'completed' });
       expect(repository.forge.listPullRequests()).toMatchObject([{ state: 'open' }]);
       await repository.reaches('OPEN');
     });
@@ -151,7 +151,9 @@ export function describeOwnPullRequests(getWorld) {
       const files = await tested(world, ['merge']);
       const repository = await connected(world, files);
       const { forge } = repository;
-      const run = await repository.fix('merge');
+      await configure(world, 'holds: HOLD');
+      const run = await repository.fix('merge', '--open');
+      expect(run.status).toBe('completed');
       const [before] = forge.listPullRequests();
 
       await configure(world, 'holds: BINDING, footer: false');

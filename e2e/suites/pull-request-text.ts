@@ -83,7 +83,7 @@ export function describePullRequestText(getWorld) {
         headingsOf(TEMPLATE),
       ]);
       expect(first.body).toMatch(
-        /Summary\n\nFixes .*\{\{ticket\}\}.*tested\?\n\n.*`rescan`.*- \[ \] Reviewed.*<details>/s,
+        /Summary\n\nFixes .*\{\{ticket\}\}.*tested\?\n\n.*`rescan`.*- \[ \] Reviewed.*Read about this finding.*<details>/s,
       );
       expect(first.branch + forge.pullRequest(1).commits().at(-1).message).not.toMatch(/summary|ticket/i);
       expect(linkTo('runs', first.body)).toBe(`${world.url}/runs/${run.id}`);
