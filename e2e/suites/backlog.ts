@@ -163,7 +163,7 @@ export function describeBacklog(getWorld) {
     it('follows release branches, and hides the findings of what is no longer tracked without closing them', async () => {
       const repository = await scanned(await world.user.files(['merge']));
       await repository.forge.pushTo('v1', await world.user.files(['parser']));
-      await repository.configure({ trackedBranches: ['v1', 'v9'] });
+      expect(await world.cli('repo', 'set', repository.repositoryId, '--branches', 'v1,v9')).toMatchObject({ code: 0 });
       await eventually(async () =>
         expect(await repository.coverage()).toMatchObject([
           { branch: 'main', state: 'OK' },
@@ -181,7 +181,7 @@ export function describeBacklog(getWorld) {
       expect(await repository.findings({ tracked: false })).toMatchObject([{ status: 'OPEN' }, { status: 'OPEN' }]);
       expect(await repository.coverage()).toMatchObject([{ state: 'OFF' }]);
 
-      await repository.configure({ enabled: true });
+      expect(await world.cliJson('repo', 'on', repository.repositoryId)).toMatchObject({ state: 'on' });
       await eventually(async () => expect(await repository.rules()).toEqual(['GHSA-merge']));
     });
 

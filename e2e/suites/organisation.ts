@@ -66,7 +66,7 @@ export function describeOrganisation(getWorld) {
         await appear('pattern/x-old'),
       ];
       await world.configure({ repositoryId: spared.sutureId, enabled: false });
-      await configure({ addedPatterns: ['PATTERN/*'] });
+      await world.cli('repo', 'on', 'PATTERN/*');
       expect(await world.cliJson('repo', 'off', '*-old')).toMatchObject([{ name: 'pattern/x-old', state: 'off' }]);
       const later = await appear('pattern/later');
 
