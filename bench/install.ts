@@ -60,18 +60,22 @@ export class Install {
     return { ...this.user.env, ...this.github.env, ...own, npm_config_registry: this.user.mirror.url };
   }
 
-  /** Ends once its findings are listed. */
-  async connect(name: string): Promise<Repository> {
-    const repository = this.github.createRepository(name, this.files.base, { collaborators: { writer: 'write' } });
+  /** Ends once its findings are listed. With `files` of `changed`, it has the packages that a pull request would add. */
+  async connect(
+    name: string,
+    files: keyof Install['files'] = 'base',
+    settings?: object,
+  ): Promise<Repository & { repositoryId: string }> {
+    const repository = this.github.createRepository(name, this.files[files], { collaborators: { writer: 'write' } });
     const { id } = await this.graphql<{ id: string }>(
-      'mutation ($address: String!) { connectRepository(input: { address: $address }) { ... on Repository { id } } }',
-      { address: repository.url },
+      'mutation ($input: ConnectRepositoryInput!) { connectRepository(input: $input) { ... on Repository { id } } }',
+      { input: { address: repository.url, ...settings } },
     );
     await eventually(async () => {
       const query = `{ findings(filter: { repositoryId: "${id}" }) { nodes { id } } }`;
       if ((await this.graphql<{ nodes: unknown[] }>(query)).nodes.length === 0) throw new Error(`${name} has no scan.`);
     });
-    return repository;
+    return Object.assign(repository, { repositoryId: id });
   }
 
   /** One that adds two vulnerable packages. */

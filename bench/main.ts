@@ -6,6 +6,7 @@ import { benchActions } from './actions.js';
 import { startAuditService } from './audit-service.js';
 import { benchBackup } from './backup.js';
 import { benchBulkFix } from './bulk-fix.js';
+import { benchCases } from './cases.js';
 import { benchDiff } from './console.js';
 import { benchDeliveries } from './deliveries.js';
 import { benchFlood } from './flood.js';
@@ -35,6 +36,7 @@ const ON_THEIR_OWN: Readonly<Record<string, () => Promise<string>>> = {
   growth: () => benchGrowth({ ...options, scratch, keep }, options.runs),
   backup: () => benchBackup(scratch, options.events),
   actions: () => benchActions(scratch),
+  cases: () => benchCases(scratch, options.runs),
   services: () => benchServices(scratch, options.postgres),
   start: () => benchStart(scratch, options.runs),
 };
