@@ -71,7 +71,8 @@ export class LargeLog {
     const nats = await startNatsOf(this.data, cleanUp);
     const [setup, busOf] = [await nats.connect('setup'), busesOf(nats)];
     for (let sequence = await lastSequence(setup); sequence < events;) {
-      const copies = Array.from({ length: REPOSITORIES_AT_ONCE }, () => ({ repository: this.repositories++ }));
+      const length = Math.min(REPOSITORIES_AT_ONCE, Math.ceil((events - sequence) / EVENTS_A_REPOSITORY));
+      const copies = Array.from({ length }, () => ({ repository: this.repositories++ }));
       const untilSequence = this.repositories * EVENTS_A_REPOSITORY;
       sequence = await this.append(this.connection, copies, busOf);
       while (sequence < untilSequence) {
