@@ -12,7 +12,7 @@ const { panels } = JSON.parse(readFileSync('deploy/monitoring/dashboard.json', '
 const queries = panels.flatMap(({ targets }) => targets.map(({ expr }) => expr));
 const promtool = await unlessMissing('promtool', promtoolProgram);
 
-const runs = (outcome) => `suture_run_duration_seconds_count{outcome="${outcome}"}`;
+const runs = (outcome) => `suture_run_ended_total{outcome="${outcome}"}`;
 const within = (seconds) => `suture_run_duration_seconds_bucket{held="false",le="${seconds}"}`;
 const HEALTHY = {
   'suture_service_up{suture_service="runs"}': '1x120',

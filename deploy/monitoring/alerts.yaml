@@ -46,9 +46,9 @@ groups:
 
       - alert: SutureRunsFailing
         expr: |
-          sum(increase(suture_run_duration_seconds_count{outcome="failed"}[1h])) >= 5
-          and sum(increase(suture_run_duration_seconds_count{outcome="failed"}[1h]))
-            / sum(increase(suture_run_duration_seconds_count[1h])) > 0.25
+          sum(increase(suture_run_ended_total{outcome="failed"}[1h])) >= 5
+          and sum(increase(suture_run_ended_total{outcome="failed"}[1h]))
+            / sum(increase(suture_run_ended_total[1h])) > 0.25
         for: 10m
         labels: { severity: warning }
         annotations:

@@ -29,6 +29,7 @@ export function describeObserving(getWorld) {
         key: 'suture.run.id',
         value: { stringValue: run.id },
       });
+      expect(spans().filter(({ name, status }) => name.startsWith('git ') && status?.code)).toEqual([]);
       const addresses = spans().flatMap(({ attributes }) => attributes.filter(({ key }) => key.startsWith('url.')));
       expect(JSON.stringify(addresses)).toContain('127.0.0.1');
       expect(JSON.stringify(addresses)).not.toMatch(/repos|merge/);
@@ -57,14 +58,15 @@ export function describeObserving(getWorld) {
       });
     });
 
-    it('exports each metric that needs no model and no refusal by the forge', async () => {
-      const names = Object.keys(METRICS).filter((name) => !/model|rate_limited/.test(name));
+    it('exports each metric that needs no model, a counter even before it has counted', async () => {
+      const names = Object.keys(METRICS).filter((name) => !name.includes('model'));
       await eventually(async () => {
         const text = await (await fetch(world.metricsUrl)).text();
         expect(names.filter((name) => !text.includes(`\n${name.replaceAll('.', '_')}`))).toEqual([]);
         expect(text).toMatch(
           /^suture_run_duration_seconds_count\{goal="fix",outcome="completed",held="false".* [1-9]/m,
         );
+        expect(text).toMatch(/^suture_run_ended_total\{outcome="completed".* [1-9]/m);
         expect(text).toMatch(/^suture_service_up\{suture_service="ingest".* 1$/m);
       });
       expect((await fetch(`${world.url}/metrics`)).status).toBe(404);

@@ -1,4 +1,4 @@
-export { type GaugeName, METRICS, type Observation, observe, record } from './metrics.js';
+export { type GaugeName, METRICS, type Observation, observe, record, startAtZero } from './metrics.js';
 export {
   failSpan,
   inChildSpan,

@@ -16,6 +16,7 @@ const GAUGES = {
   'suture.budget.limit_usd': 'The daily budget.',
 };
 const COUNTERS = {
+  'suture.run.ended': 'Runs that have ended.',
   'suture.forge.rate_limited': 'Requests that a forge turned away for its rate limit.',
   'suture.model.spend_usd': 'The cost of calls of a model, whoever asked for them.',
 };
@@ -36,6 +37,11 @@ export function record(
   if (name in COUNTERS) return meter().createCounter(name, { description }).add(value, attributes);
   const advice = { explicitBucketBoundaries: RUN_SECONDS };
   meter().createHistogram(name, { description, advice }).record(value, attributes);
+}
+
+/** Prometheus sees an increase only between two samples, so it would miss a counter's first. */
+export function startAtZero(name: keyof typeof COUNTERS, attributes: Attributes): void {
+  record(name, 0, attributes);
 }
 
 /** Has `look` called whenever metrics are collected, and never where none are exported. */

@@ -8,7 +8,7 @@ import { blame, commitsSince, type History } from './blame.js';
 import { type Change, changeIn } from './change.js';
 import { writePatchedTree } from './commit.js';
 import { entriesOf, gitTree } from './git-tree.js';
-import { git, GitFailure } from './git.js';
+import { git, GitFailure, gitSucceeds } from './git.js';
 import {
   type Arrival,
   arrivalOf,
@@ -192,10 +192,7 @@ async function shallowCommitsOf(gitDir: string): Promise<string[]> {
 }
 
 function isComplete(scratch: Scratch, commits: readonly string[]): Promise<boolean> {
-  return git(scratch, ['rev-list', '--quiet', '--objects', ...commits, '--not', '--all']).then(
-    () => true,
-    () => false,
-  );
+  return gitSucceeds(scratch, ['rev-list', '--quiet', '--objects', ...commits, '--not', '--all']);
 }
 
 async function fetchCommits(

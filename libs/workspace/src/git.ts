@@ -45,7 +45,21 @@ export class GitFailure extends Error {
 
 /** What git printed, less the final newline. */
 export function git(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<string> {
-  return inChildSpan(`git ${args[0]}`, { 'process.executable.name': 'git' }, () => runGit(place, args, options));
+  return inGitSpan(args, () => runGit(place, args, options));
+}
+
+/** For a command whose failure is an answer, and so no error in a trace. */
+export function gitSucceeds(place: GitPlace, args: readonly string[]): Promise<boolean> {
+  return inGitSpan(args, () =>
+    runGit(place, args, {}).then(
+      () => true,
+      () => false,
+    ),
+  );
+}
+
+function inGitSpan<T>([command]: readonly string[], work: () => Promise<T>): Promise<T> {
+  return inChildSpan(`git ${command}`, { 'process.executable.name': 'git' }, work);
 }
 
 async function runGit(place: GitPlace, args: readonly string[], options: GitOptions): Promise<string> {

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, Logger } from '@nestjs/common';
-import { agentFor } from '#agents';
+import { agentFor, modelChoiceFrom } from '#agents';
 import { ReserveBudget, SettleBudget } from '#commands';
 import { BUDGET_BUSY, costOf, deriveId, messageOf, meter, type MeterCommand, mostCostOf, Refusal } from '#domain';
 import { present, type RunRequest } from '#events';
 import type { Assistant } from '#fixers';
 import { Commands, Log } from '#log';
+import { startAtZero } from '#telemetry';
 
 const FIRST_WAIT_MS = 100;
 const LONGEST_WAIT_MS = 2000;
@@ -22,7 +23,10 @@ export class Assistants {
   constructor(
     private readonly log: Log,
     private readonly commands: Commands,
-  ) {}
+  ) {
+    const model = modelChoiceFrom(process.env)?.name;
+    if (model) startAtZero('suture.model.spend_usd', { model });
+  }
 
   /** For one step, whose turns come one after another. */
   for({ runId, model, unattended, caseId }: RunRequest, signal: AbortSignal): Assistant {

@@ -45,7 +45,7 @@ import {
 } from '#events';
 import { BlobStore, causedBy, Clock, Log, OnCommand, OnEvent, OnTimer, type StoredEvent, Timers } from '#log';
 import { concludeRun } from '#steps';
-import { record } from '#telemetry';
+import { record, startAtZero } from '#telemetry';
 
 const DEADLINE = 'deadline';
 
@@ -58,7 +58,9 @@ export class DriveRuns {
     private readonly blobs: BlobStore,
     private readonly timers: Timers,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    for (const outcome of ['completed', 'failed', 'cancelled']) startAtZero('suture.run.ended', { outcome });
+  }
 
   @OnEvent(RunAdmittedSchema)
   async start(admitted: RunAdmitted): Promise<void> {
@@ -137,6 +139,7 @@ export class DriveRuns {
     const state = present(await this.log.read(run, aggregateId));
     const { goal, requestedAtMs } = state.request;
     const held = state.requestedStepIds.includes(approvalIdOf(aggregateId));
+    record('suture.run.ended', 1, { outcome });
     record('suture.run.duration_seconds', (atMs - requestedAtMs) / 1000, { goal: wordFor(Goal, goal), outcome, held });
   }
 

@@ -2,7 +2,7 @@ import { createPrivateKey } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { App, type Octokit } from 'octokit';
 import { Refusal } from '#domain';
-import { type Observation, observe } from '#telemetry';
+import { type Observation, observe, startAtZero } from '#telemetry';
 import { hasStatus, refuseWith } from './failures.js';
 import { octokitFor, paced, withToken } from './octokit.js';
 import { Pace } from './pace.js';
@@ -63,6 +63,7 @@ export class GithubApp {
   constructor({ apiUrl, appId, privateKey, beforeWrite }: GithubAppSettings) {
     this.beforeWrite = beforeWrite;
     observe(['suture.forge.rate_limit.remaining', 'suture.forge.rate_limit.limit'], () => this.quotas());
+    startAtZero('suture.forge.rate_limited', { forge: 'github' });
     this.Octokit = octokitFor(apiUrl);
     const app = new App({ appId, privateKey: checkedKey(privateKey), Octokit: this.Octokit });
     this.octokit = paced(app.octokit, new Pace());
