@@ -10,6 +10,8 @@ import { messageOf } from '#domain';
 import type { Keyring } from '../keyring.js';
 
 export const FORMAT = 1;
+/** Each write to the compressor waits for another thread, so a line at a time is mostly waiting. */
+const CHARACTERS_A_WRITE = 1024 * 1024;
 
 export interface Header {
   readonly sutureBackup: number;
@@ -41,12 +43,16 @@ export async function writeBackup(
 ): Promise<void> {
   async function* lines(): AsyncGenerator<string> {
     const hash = createHash('sha256');
+    let unwritten = '';
     for await (const record of records) {
       const line = JSON.stringify(record);
       hash.update(line);
-      yield `${line}\n`;
+      unwritten += `${line}\n`;
+      if (unwritten.length < CHARACTERS_A_WRITE) continue;
+      yield unwritten;
+      unwritten = '';
     }
-    yield `${JSON.stringify({ signature: keyring.sign(['backup', hash.digest('hex')]) } satisfies Trailer)}\n`;
+    yield `${unwritten}${JSON.stringify({ signature: keyring.sign(['backup', hash.digest('hex')]) } satisfies Trailer)}\n`;
   }
   const draft = `${file}.${process.pid}.part`;
   try {
