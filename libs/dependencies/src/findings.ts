@@ -43,7 +43,7 @@ export function packagesIn(
       line: lockfile.lineOf(copies[0]),
       direct: copies.some(isDirect),
       usage: copies.every(isDevelopment) ? 'development' : 'production',
-      paths: shortestPaths(copies, reached),
+      paths: shortestPaths(copies, reached, shipped),
       editable: lockfile.edit !== undefined,
       stays: whyStaying(copies) ?? null,
     }));

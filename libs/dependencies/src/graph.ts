@@ -97,11 +97,22 @@ function chainTo(copy: Copy, reached: ReadonlyMap<Copy, Copy | null>): Copy[] {
   return chain.reverse();
 }
 
-/** The shortest chains to these copies, one through each of their dependents. */
-export function shortestPaths(copies: readonly Copy[], reached: ReadonlyMap<Copy, Copy | null>): string[][] {
+/** The shortest chains to these copies, one through each dependent. One through a development dependency goes last. */
+export function shortestPaths(
+  copies: readonly Copy[],
+  reached: ReadonlyMap<Copy, Copy | null>,
+  shipped: ReadonlyMap<Copy, Copy | null>,
+): string[][] {
   const chains = copies
-    .flatMap((copy) => copy.dependents.map(({ from }) => [...chainTo(from, reached), copy].map(label)))
-    .toSorted((a, b) => a.length - b.length);
+    .flatMap((copy) =>
+      copy.dependents.map(({ from, kind }) => {
+        const ships = kind !== 'development' && shipped.has(from);
+        const chain = [...chainTo(from, ships ? shipped : reached), copy].map(label);
+        return { chain, rank: ships || chain.length === 1 ? 0 : 1 };
+      }),
+    )
+    .toSorted((a, b) => a.rank - b.rank || a.chain.length - b.chain.length)
+    .map(({ chain }) => chain);
   return [...new Map(chains.map((chain) => [chain.join(' '), chain])).values()].slice(0, MAX_PATHS);
 }
 

@@ -31,6 +31,22 @@ it('gives one finding for all the copies of a version, and tells development fro
   ]);
 });
 
+it('gives first the path that ships a package, though one through a development tool is shorter', async () => {
+  const needing = (name) => ({ version: '1.0.0', dependencies: { [name]: '1' } });
+  const { findings } = await scan(
+    project(
+      { dependencies: { top: '1' }, devDependencies: { tool: '1' } },
+      {
+        'node_modules/leaf': { version: '1.0.0' },
+        'node_modules/mid': needing('leaf'),
+        'node_modules/tool': needing('leaf'),
+        'node_modules/top': needing('mid'),
+      },
+    ),
+  );
+  expect(findings[0].paths.map(([first]) => first)).toEqual(['top@1.0.0', 'tool@1.0.0']);
+});
+
 it.each([
   ['git+https://git.example/leaf.git', 'git+https://git.example/leaf.git#abc'],
   ['file:leaf.tgz', 'file:leaf.tgz'],
