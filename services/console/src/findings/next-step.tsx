@@ -14,7 +14,7 @@ const UNDER_WAY: Readonly<Record<string, string>> = {
   WAITING: "Its fix waits for room under the repository's cap.",
   RUNNING: 'It is being fixed.',
   AWAITING_APPROVAL: 'Its fix is verified, and awaits approval.',
-  OPEN: 'Its fix is in a pull request, ready for review.',
+  OPEN: 'Its fix is proposed, and waits to be merged.',
   DECLINED: 'A person closed its pull request. Reopen that to go on.',
 };
 
@@ -24,7 +24,8 @@ export function obstacleToFix(
 ): string | undefined {
   if (status !== 'OPEN') return `It is ${status.toLowerCase()}.`;
   if (!tracked) return 'Its branch is no longer tracked.';
-  return (request && UNDER_WAY[request.stage]) || (fixable ? undefined : 'It has no automatic fix.');
+  if (!fixable) return 'It has no automatic fix.';
+  return request ? UNDER_WAY[request.stage] : undefined;
 }
 
 /** The one thing that a reader most needs to know of a finding. */
@@ -56,7 +57,8 @@ export function NextStep({
   if (status !== 'OPEN') return <Notice title={`${words(status)}, and not fixed`}>{exclusion ?? reason}</Notice>;
   if (!finding.tracked)
     return <Notice tone="unexamined">Its branch is no longer scanned, so this is how it last stood.</Notice>;
-  if (request) {
+  // A request is for the whole remediation, and leaves those of its findings that cannot be fixed.
+  if (request && fixable) {
     return (
       <Notice tone="waiting" title={UNDER_WAY[request.stage]}>
         {request.number && (
