@@ -294,6 +294,7 @@ describe('a repository with no forge', () => {
       expect(rows).toMatchObject([{ severity: 'high', outcome: 'fixable', kind: 'dependency' }, { severity: 'low' }]);
       return rows;
     });
+    expect(findings[0].url).toBe(`https://osv.dev/vulnerability/${findings[0].rule}`);
     const run = await world.cliJson('findings', 'fix', findings[0].id, '--open');
     expect(run).toMatchObject({ status: 'completed', fixedCount: 1 });
 
@@ -319,6 +320,8 @@ describe('a repository with no forge', () => {
     [['repo', 'add', '/no/such/folder'], /^[A-Z_]+: .*\/no\/such\/folder/],
     [['runs', 'show', '0'.repeat(20)], /^NOT_FOUND/],
     [['findings', 'fix', '0'.repeat(20)], /^NOT_FOUND/],
+    [['findings', 'show', 'x'], /^INVALID_INPUT/],
+    [['findings', 'list', '--repo', ''], /^INVALID_INPUT/],
     [['approvals', 'discard', '0'.repeat(20)], /^NOT_FOUND/],
     [['batches', 'start', '0'.repeat(64)], /^NOT_FOUND/],
   ])('refuses %j with a code', async (args, stderr) => {
@@ -332,7 +335,9 @@ it('logs one JSON object a line, with no secret', () => {
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
-  expect(lines).toContainEqual(expect.objectContaining({ level: 'error', traceId: expect.any(String) }));
+  expect(lines).toContainEqual(
+    expect.objectContaining({ level: 'info', msg: 'A query was refused: INVALID_INPUT', traceId: expect.any(String) }),
+  );
   for (const secret of [world.github.webhookSecret, world.env.SUTURE_ADMIN_TOKEN, world.snyk.token, 'ghs_'])
     expect(log).not.toContain(secret);
 });

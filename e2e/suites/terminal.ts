@@ -14,7 +14,7 @@ export function describeTerminal(getWorld) {
       const suture = (words) => inTerminal(`'${resolve('bin/suture')}' ${words}`, { env });
 
       const frames = (await suture(`findings fix ${id}`)).split(ERASE);
-      expect(frames.pop()).toMatch(/^\S*ID .*The fix is in/s);
+      expect(frames.pop()).toMatch(/^\S*ID .*The fix is in.*tests \(did-not-run\)/s);
       expect(frames).toContainEqual(expect.stringMatching(/ \d+:\d\d {2}Run \w+: (Scanning|Fixing|Verifying)/));
 
       const [scan, fixes, usage] = await Promise.all([

@@ -66,7 +66,7 @@ export async function list(
   };
   const rows = await actionsOn(client, filter, options.limit);
   const columns: Columns<Action> = { CASE: ({ caseId }) => caseId, ...ACTION_COLUMNS };
-  printRows(rows, columns, options, 'There is no such action. `suture actions catalog` lists what can be proposed.');
+  printRows(rows, columns, options, 'No actions are listed. `suture actions catalog` lists what can be proposed.');
 }
 
 export function actionsOn(

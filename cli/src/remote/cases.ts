@@ -60,7 +60,7 @@ export async function list(
     options.limit,
   );
   if (options.format === 'json' || rows.length === 0) {
-    return printRows(rows.map(spelled), {}, options, 'There is no such case.');
+    return printRows(rows.map(spelled), {}, options, 'No cases are listed. `suture cases open` opens one.');
   }
   const groups = BANDS.flatMap((band) => [
     ...Map.groupBy(

@@ -54,8 +54,8 @@ export function severalNames(given: string, earlier: string[] = []): string[] {
 /** Parses a list of those words. The option may be repeated. The parser carries them, for shell completion. */
 export function someOf(words: readonly string[]): (given: string, earlier?: string[]) => string[] {
   const parse = (given: string, earlier: string[] = []): string[] => {
-    const chosen = given.split(',');
-    if (chosen.every((word) => words.includes(word))) return [...earlier, ...chosen];
+    const chosen = severalNames(given.toLowerCase());
+    if (chosen.length > 0 && chosen.every((word) => words.includes(word))) return [...earlier, ...chosen];
     throw new InvalidArgumentError(`Allowed choices are ${words.join(', ')}.`);
   };
   return Object.assign(parse, { words });

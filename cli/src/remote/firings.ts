@@ -45,7 +45,7 @@ export async function list(
     async (page) => (await client.request(WorkflowFiringsDocument, { ...filter, ...page })).workflowFirings,
     options.limit,
   );
-  printRows(rows, COLUMNS, options, 'There is no such firing yet.');
+  printRows(rows, COLUMNS, options, 'No firings are listed.');
 }
 
 export async function show(client: Client, id: string, options: FormatOptions): Promise<void> {

@@ -11,7 +11,7 @@ import {
   type RunFieldsFragment,
   RunOutcomeDocument,
 } from './operations.generated.js';
-import { type FormatOptions, printJson, table } from './output.js';
+import { type FormatOptions, printJson, table, word } from './output.js';
 import { withProgress } from './progress.js';
 import { RUN_COLUMNS, watch } from './runs.js';
 
@@ -50,16 +50,20 @@ export async function rerun(client: Client, id: string, options: Options): Promi
   );
 }
 
-/** Where a run's fix is now, in a sentence. */
+/** Where a run's fix is now, and which checks it did not pass. */
 export async function outcomeOf(client: Client, { id, goal, status, reason }: RunFieldsFragment): Promise<string> {
   const { approval, fixes = [], fixRequest } = (await client.request(RunOutcomeDocument, { id })).run ?? {};
-  const branch = fixes.find((each) => each.branch)?.branch;
+  const { branch, checks = [] } = fixes.find((each) => each.branch) ?? {};
+  const misses = checks
+    .filter((check) => check.status === 'FAIL' || check.status === 'DID_NOT_RUN')
+    .map((check) => `\n  ${printable(check.name)} (${word(check.status)}): ${printable(check.summary)}`)
+    .join('');
   if (status === 'RUNNING') return `Follow it with \`suture runs show ${id}\`.`;
   if (approval?.status === 'WAITING')
     return `It waits for approval, with nothing pushed. See \`suture approvals show ${approval.id}\`.`;
   if (branch && fixRequest?.url)
-    return `The fix is in ${printable(fixRequest.url)}${fixRequest.draft ? ', as a draft' : ''}.`;
-  if (branch) return `The fix is on the branch ${printable(branch)}.`;
+    return `The fix is in ${printable(fixRequest.url)}${fixRequest.draft ? ', as a draft' : ''}.${misses}`;
+  if (branch) return `The fix is on the branch ${printable(branch)}.${misses}`;
   return `${printable(reason ?? '')} ${goal === 'FIX' ? 'Nothing was pushed. ' : ''}See \`suture runs show ${id}\`.`.trim();
 }
 

@@ -32,7 +32,7 @@ export async function log(
     async (page) => (await client.request(NotificationsDocument, { channelId, status, ...page })).notifications,
     options.limit,
   );
-  printRows(rows, COLUMNS, options, 'There is no such message.');
+  printRows(rows, COLUMNS, options, 'No messages are listed.');
 }
 
 export async function show(client: Client, id: string, options: FormatOptions): Promise<void> {

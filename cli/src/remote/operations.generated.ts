@@ -3466,7 +3466,7 @@ export type RunOutcomeQueryVariables = Exact<{
 export type RunOutcomeQuery = {
   run: {
     approval: { id: string; digest: string; status: ApprovalStatus } | null;
-    fixes: Array<{ branch: string | null }>;
+    fixes: Array<{ branch: string | null; checks: Array<{ name: string; status: CheckStatus; summary: string }> }>;
     fixRequest: { url: string | null; draft: boolean } | null;
   } | null;
 };
@@ -9851,6 +9851,11 @@ export const RunOutcomeDocument = new TypedDocumentString(`
     }
     fixes {
       branch
+      checks {
+        name
+        status
+        summary
+      }
     }
     fixRequest {
       url

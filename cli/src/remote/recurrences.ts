@@ -42,7 +42,7 @@ export async function list(
     async (page) => (await client.request(RecurrencesDocument, { ...filter, ...page })).recurrences,
     options.limit,
   );
-  printRows(rows, COLUMNS, options, 'There is no such recurrence.');
+  printRows(rows, COLUMNS, options, 'No recurrences are listed.');
 }
 
 export async function confirm(client: Client, id: string, options: Reasoned): Promise<void> {

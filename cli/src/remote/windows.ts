@@ -76,7 +76,7 @@ export async function list(
     async (page) => (await client.request(WindowsDocument, { ...filter, ...page })).windows,
     options.limit,
   );
-  printRows(rows, COLUMNS, options, 'There is no such recovery window.');
+  printRows(rows, COLUMNS, options, 'No recovery windows are listed.');
 }
 
 export async function show(client: Client, id: string, options: FormatOptions): Promise<void> {

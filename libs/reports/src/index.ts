@@ -9,7 +9,7 @@ export { renderJson } from './json.js';
 export { hasLessons, renderLessonPullRequest, withLessons } from './lessons.js';
 export { renderRecurrenceComment } from './recurrences.js';
 export { printable, shorten } from './printable.js';
-export { count } from './wording.js';
+export { addressOf, count } from './wording.js';
 export {
   type PublicFinding,
   publicFindings,

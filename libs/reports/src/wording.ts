@@ -128,7 +128,15 @@ export function guidanceFor({ outcome, guidance = '', title }: ReportedFinding):
 }
 
 /** Where the rule is described. An advisory that came with no address is OSV's. */
-export function addressOf({ kind, rule, url }: ReportedFinding): string | undefined {
+export function addressOf({
+  kind,
+  rule,
+  url,
+}: {
+  kind: string;
+  rule: string;
+  url?: string | null | undefined;
+}): string | undefined {
   const onOsv = kind === 'dependency' ? `https://osv.dev/vulnerability/${encodeURIComponent(rule.toWellFormed())}` : '';
   return webAddress(url ?? onOsv);
 }

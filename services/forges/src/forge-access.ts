@@ -90,8 +90,14 @@ export class ForgeAccess {
 
   clientClaiming(address: string): ForgeClient {
     const client = this.clients.values().find((candidate) => candidate.claims(address));
-    if (!client) throw refuse('BAD_ADDRESS', "That is not a git URL, an absolute path or a configured forge's URL.");
-    return client;
+    if (client) return client;
+    const [, forge] = /^(github|gitea):/.exec(address) ?? [];
+    if (forge)
+      throw refuse(
+        'NO_FORGE',
+        `This install has no credentials for ${forge}. Set its SUTURE_${forge.toUpperCase()}_* variables.`,
+      );
+    throw refuse('BAD_ADDRESS', "That is not a git URL, an absolute path or a configured forge's URL.");
   }
 
   async open(id: string, runId?: string): Promise<ConnectedRepository> {

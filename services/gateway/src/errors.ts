@@ -1,4 +1,5 @@
-import { Logger, type Type } from '@nestjs/common';
+import { type ArgumentsHost, Catch, Logger, type Type } from '@nestjs/common';
+import { BaseExceptionFilter } from '@nestjs/core';
 import { createUnionType, Field, ObjectType } from '@nestjs/graphql';
 import { GraphQLError, type GraphQLFormattedError } from 'graphql';
 import { BlobLost, Refusal } from '#domain';
@@ -30,6 +31,17 @@ export async function refusalAsResult<T>(work: () => Promise<T>): Promise<T | Re
   } catch (error) {
     if (error instanceof Refusal) return { code: error.code, message: error.message };
     throw error;
+  }
+}
+
+/** Nest would log a query's refusal as an error, though it is only the caller's answer. */
+@Catch(Refusal)
+export class PassRefusalsOn extends BaseExceptionFilter {
+  override catch(refusal: Refusal, host: ArgumentsHost): void {
+    // oxlint-disable-next-line promise/valid-params -- This is no promise.
+    if (host.getType() === 'http') return super.catch(refusal, host);
+    new Logger('gateway').log(`A query was refused: ${refusal.code}`);
+    throw refusal;
   }
 }
 

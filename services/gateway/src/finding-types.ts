@@ -1,6 +1,7 @@
 import { Field, Float, ID, Int, InterfaceType, ObjectType } from '@nestjs/graphql';
 import { KindEnum, SeverityEnum, wordEnum } from '#commands';
 import { CLOSINGS, FINDING_STATUSES, JUSTIFICATIONS, type Outcome } from '#domain';
+import { addressOf } from '#reports';
 
 export { SeverityEnum };
 export const UsageEnum = wordEnum(
@@ -63,7 +64,12 @@ abstract class Problem {
   @Field(() => [String], { description: 'Its weaknesses, such as `CWE-89`.' }) cwes!: readonly string[];
   @Field(() => [String], { description: 'Those that reported it.' }) scanners!: readonly string[];
   @Field(() => String, { nullable: true, description: "The scanner's advice." }) guidance?: string | null;
-  @Field(() => String, { nullable: true }) url?: string | null;
+  @Field(() => String, {
+    nullable: true,
+    description: 'Where its advisory or rule is described.',
+    middleware: [({ source }) => addressOf(source as Problem)],
+  })
+  url?: string | null;
   @Field(() => Package, { nullable: true, description: 'Null for code and infrastructure.' }) package?: Package | null;
   @Field(() => String, { nullable: true, description: 'The version of its package that fixes it.' }) fixedIn?:
     string | null;

@@ -1,6 +1,7 @@
 import { ApolloServerPluginLandingPageDisabled } from '@apollo/server/plugin/disabled';
 import { ApolloDriver, type ApolloDriverConfig } from '@nestjs/apollo';
 import { type MiddlewareConsumer, Module, type NestModule } from '@nestjs/common';
+import { APP_FILTER } from '@nestjs/core';
 import { GraphQLModule } from '@nestjs/graphql';
 import type { Response } from 'express';
 import type { ServiceDefinition } from '#platform';
@@ -23,7 +24,7 @@ import { assetServer, CONSOLE_PATHS, ConsolePages } from './console.js';
 import { ConnectionTestResolver } from './connection-tests.js';
 import { DiscoveryResolver } from './discovery.js';
 import { CoverageResolver } from './coverage.js';
-import { formatError } from './errors.js';
+import { formatError, PassRefusalsOn } from './errors.js';
 import { EventResolver } from './events.js';
 import { ExportResolver } from './export/resolver.js';
 import { FeedResolver } from './feeds.js';
@@ -171,6 +172,7 @@ export const RESOLVERS = [
     Sockets,
     VitalSigns,
     Gauges,
+    { provide: APP_FILTER, useClass: PassRefusalsOn },
   ],
 })
 class GatewayModule implements NestModule {
