@@ -5,6 +5,7 @@ import {
   keepUp,
   needsUpkeep,
   openDatabase,
+  prepare,
   project,
   resume,
   resumeRebuild,
@@ -45,6 +46,19 @@ it('reads the rows of a batch in a few queries, however many events it has', asy
   await projectAll(create(BranchMovedSchema, { commit: 'b' }), create(BranchTrackedSchema, { tracked: true }));
   expect(selects.map((sql) => /from "(\w+)"/.exec(sql)[1]).sort()).toEqual(['audit_subject', 'branch', 'inventory']);
   expect(await orm.em.execute("select from branch where head_commit = 'b' and scanned_commit = id")).toHaveLength(200);
+});
+
+it('builds on the rows of a batch that has yet to be written', async () => {
+  const { id } = await resume(orm, 'overlapping log');
+  const next = (sequence, event, before) => {
+    const stored = { sequence, aggregate: 'branch', aggregateId: 'b', atMs: 0, actor: 'test', event, json: '{}' };
+    const batch = { events: [{ ...stored, typeName: event.$typeName }], sequence };
+    return prepare(orm, {}, { id, sequence: sequence - 1 }, batch, before);
+  };
+  const first = await next(1, create(BranchMovedSchema, { commit: 'a' }));
+  const second = await next(2, create(BranchTrackedSchema, { tracked: true }), first);
+  expect([await second.write(), await first.write(), await second.write()]).toEqual([false, true, true]);
+  expect(await orm.em.execute('select head_commit from branch')).toEqual([{ head_commit: 'a' }]);
 });
 
 it('puts rebuilt tables in the place of the others only once they are level', async () => {

@@ -1,6 +1,6 @@
 export { migrate, openDatabase } from './database.js';
 export type { AttemptRow, EventRow, FixRow, MemoryRow, ParkedMessageRow, RepositoryRow, RunRow } from './entities.js';
-export { type Checkpoint, project, resume } from './project.js';
+export { type Checkpoint, prepare, project, type Projected, resume } from './project.js';
 export { beginRebuild, finishRebuild, rebuiltSequence, resumeRebuild } from './rebuild.js';
 export * as queries from './queries.js';
 export type { Reader } from './queries.js';

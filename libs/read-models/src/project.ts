@@ -91,9 +91,28 @@ export async function resume(orm: MikroORM, logId: string): Promise<Checkpoint> 
   });
 }
 
-/** Writes a batch and its checkpoint in one transaction. False if another replica has moved the checkpoint. */
+/** What a batch of events comes to. */
+export interface Projected {
+  readonly rows: Rows;
+  /** Resolves once `write` has given Postgres most of its work. */
+  readonly sent: Promise<void>;
+  /** Writes it and its checkpoint in one transaction. False if another replica has moved the checkpoint. */
+  write(): Promise<boolean>;
+}
+
 export async function project(orm: MikroORM, blobs: Blobs, from: Checkpoint, batch: Batch): Promise<boolean> {
-  const rows = new Rows(orm.em.fork({ schema: from.schema }));
+  return (await prepare(orm, blobs, from, batch)).write();
+}
+
+/** The batch `before` this one may still be being written. All before that must have been. */
+export async function prepare(
+  orm: MikroORM,
+  blobs: Blobs,
+  from: Checkpoint,
+  batch: Batch,
+  before?: Projected,
+): Promise<Projected> {
+  const rows = new Rows(orm.em.fork({ schema: from.schema }), before?.rows);
   const findings = new FindingWrites();
   const spans = new SpanWrites();
   const context = { rows, findings, spans, blobs: readingAhead(blobs, batch.events) };
@@ -111,13 +130,17 @@ export async function project(orm: MikroORM, blobs: Blobs, from: Checkpoint, bat
       if (projected) await projected;
     }
   }
-  return orm.em.fork().transactional(async (em) => {
-    const { id, sequence, schema } = from;
-    if (schema) await em.execute(`set local search_path to ${schema}`);
-    if ((await em.nativeUpdate(CheckpointTable, { id, sequence }, { sequence: batch.sequence })) === 0) return false;
-    await rows.writeTo(em);
-    await findings.writeTo(em);
-    await spans.writeTo(em);
-    return true;
-  });
+  const { promise: sent, resolve: markSent } = Promise.withResolvers<void>();
+  const write = (): Promise<boolean> =>
+    orm.em.fork().transactional(async (em) => {
+      const { id, sequence, schema } = from;
+      if (schema) await em.execute(`set local search_path to ${schema}`);
+      if ((await em.nativeUpdate(CheckpointTable, { id, sequence }, { sequence: batch.sequence })) === 0) return false;
+      setImmediate(markSent);
+      await rows.writeTo(em);
+      await findings.writeTo(em);
+      await spans.writeTo(em);
+      return true;
+    });
+  return { rows, sent, write };
 }

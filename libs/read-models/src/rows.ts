@@ -13,7 +13,15 @@ export class Rows {
   private readonly onlyNew = new Set<EntityName>();
   private likely: ReadonlySet<unknown> = new Set();
 
-  constructor(private readonly em: EntityManager) {}
+  private readonly earlier: Rows['pending'];
+
+  /** `before` is of the batch before this one, which may not have been committed yet. */
+  constructor(
+    private readonly em: EntityManager,
+    before?: Rows,
+  ) {
+    this.earlier = before?.pending ?? new Map();
+  }
 
   /** Asking for the rows of one of these ids reads those of all, in one query. */
   expect(ids: ReadonlySet<string>): void {
@@ -21,13 +29,15 @@ export class Rows {
   }
 
   async get<R extends Row>(table: EntityName<R>, id: R['id']): Promise<R | undefined> {
-    const changed = this.pending.get(table)?.get(id) as R | undefined;
+    const changed = (this.pending.get(table)?.get(id) ?? this.earlier.get(table)?.get(id)) as R | undefined;
     return changed ?? (await this.read(table, 'id', id))[0];
   }
 
   /** The rows whose columns equal these values, as this batch has left them. */
   async find<R extends Row>(table: EntityName<R>, values: Partial<NoInfer<R>>): Promise<R[]> {
-    const changed = (this.pending.get(table) ?? new Map()) as Map<Row['id'], R>;
+    const [earlier, changed] = [this.earlier, this.pending].map((it) => it.get(table)) as (
+      Map<Row['id'], R> | undefined
+    )[];
     const wanted = Object.entries(values) as [keyof R & string, unknown][];
     const [only, ...others] = wanted;
     const stored: R[] =
@@ -35,7 +45,11 @@ export class Rows {
         ? await this.read(table, ...only)
         : await this.em.find(table, values as FilterQuery<NoInfer<R>>);
     const matches = (row: R): boolean => wanted.every(([column, value]) => row[column] === value);
-    return [...stored.filter(({ id }) => !changed.has(id)), ...changed.values().filter(matches)];
+    const overlaid = (rows: R[], newer: Map<Row['id'], R> = new Map()): R[] => [
+      ...rows.filter(({ id }) => !newer.has(id)),
+      ...newer.values().filter(matches),
+    ];
+    return overlaid(overlaid(stored, earlier), changed);
   }
 
   put<R extends Row>(table: EntityName<R>, row: NoInfer<R>): void {
@@ -61,14 +75,17 @@ export class Rows {
 
   async writeTo(transaction: EntityManager): Promise<void> {
     for (const [sql, values] of this.statements) await transaction.execute(sql, values);
-    for (const [table, byId] of this.pending) {
-      await executeWith(transaction, insertInto(transaction.getMetadata(table), !this.onlyNew.has(table)), [
-        ...byId.values(),
-      ]);
-    }
+    if (this.pending.size === 0) return;
+    // As one statement, so that Postgres can work through them all while this process is busy with the next batch.
+    const inserts = [...this.pending.keys()].map(
+      (table, at) =>
+        `t${at} as (${insertInto(transaction.getMetadata(table), `$${at + 1}`, !this.onlyNew.has(table))})`,
+    );
+    const lists = [...this.pending.values()].map((byId) => [...byId.values()]);
+    await executeWith(transaction, `with ${inserts.join()} select`, ...lists);
   }
 
-  /** Nothing is written until the batch ends, so what was read once stays true. */
+  /** Only the rows of the batch before can change meanwhile, so what was read once stays true of the others. */
   private async read<R extends Row>(table: EntityName<R>, column: keyof R & string, value: unknown): Promise<R[]> {
     const byColumn = this.stored.get(table) ?? new Map<string, Map<unknown, Row[]>>();
     const known = byColumn.get(column) ?? new Map<unknown, Row[]>();
@@ -83,13 +100,13 @@ export class Rows {
   }
 }
 
-function insertInto({ tableName, props }: EntityMetadata, mayExist: boolean): string {
+function insertInto({ tableName, props }: EntityMetadata, rows: string, mayExist: boolean): string {
   const columns = props.map(({ fieldNames }) => `"${fieldNames[0]}"`);
   // A fraction is rounded on its way from `numeric`, where it would be refused as a whole number.
   const given = props.map(
     ({ name, columnTypes }) => `"${name}" ${columnTypes[0]?.replace(/^(big|small)?int(eger)?$/, 'numeric')}`,
   );
-  const insert = `insert into "${tableName}" (${columns.join()}) select * from json_to_recordset($1) as given (${given.join()})`;
+  const insert = `insert into "${tableName}" (${columns.join()}) select * from json_to_recordset(${rows}) as given (${given.join()})`;
   return mayExist
     ? `${insert} on conflict (id) do update set ${columns.map((it) => `${it} = excluded.${it}`).join()}`
     : insert;

@@ -11,7 +11,8 @@ import {
   finishRebuild,
   needsUpkeep,
   openDatabase,
-  project,
+  prepare,
+  type Projected,
   resume,
   resumeRebuild,
 } from '#read-models';
@@ -69,8 +70,8 @@ export class Projector implements OnModuleInit, OnModuleDestroy {
     const { signal } = this.stopping;
     for (let known: Checkpoint | undefined = first; !signal.aborted; known = undefined) {
       try {
-        await this.followFrom(known ?? (await this.resume()), (from, batch) =>
-          inTracesOf(batch, () => project(this.orm, this.blobs, from, batch)),
+        await this.followFrom(known ?? (await this.resume()), (projected, batch) =>
+          inTracesOf(batch, () => projected.write()),
         );
       } catch (error) {
         this.failedAtMs = Date.now();
@@ -88,8 +89,8 @@ export class Projector implements OnModuleInit, OnModuleDestroy {
         const checkpoint = await resumeRebuild(this.orm, await logIdentity(this.bus));
         if (!checkpoint) return;
         if (checkpoint.sequence >= (await lastSequence(this.bus)) && (await finishRebuild(this.orm, signal))) return;
-        await this.followFrom(checkpoint, async (from, batch) => {
-          if (!(await project(this.orm, this.blobs, from, batch))) return false;
+        await this.followFrom(checkpoint, async (projected, batch) => {
+          if (!(await projected.write())) return false;
           return batch.hasMore || !(await finishRebuild(this.orm, signal));
         });
       } catch (error) {
@@ -102,18 +103,21 @@ export class Projector implements OnModuleInit, OnModuleDestroy {
   /** Returns when `write` gives false, as it does when another replica is ahead. */
   private async followFrom(
     checkpoint: Checkpoint,
-    write: (from: Checkpoint, batch: Batch) => Promise<boolean>,
+    write: (projected: Projected, batch: Batch) => Promise<boolean>,
   ): Promise<void> {
     await using upkeep = (await needsUpkeep(this.orm)) ? new Upkeep(this.orm) : undefined;
     let writing = Promise.resolve(true);
+    let before: Projected | undefined;
     try {
       for await (const batch of follow(this.bus, checkpoint.sequence, this.stopping.signal)) {
+        const projected = await prepare(this.orm, this.blobs, checkpoint, batch, before);
         if (!(await writing)) return;
         await upkeep?.afterBatch();
-        writing = write(checkpoint, batch);
+        writing = write(projected, batch);
+        before = batch.hasMore ? projected : undefined;
         checkpoint = { ...checkpoint, sequence: batch.sequence };
-        // While it is behind, the next batch is read as this one is written.
-        if (batch.hasMore) writing.catch(() => undefined);
+        // While it is behind, the next batch is read and projected as this one is written.
+        if (batch.hasMore) await Promise.race([writing, projected.sent]);
         else if (!(await writing)) return;
       }
     } finally {
