@@ -36,7 +36,7 @@ const DOMAIN_DIR = `${import.meta.dirname}/../../domain/src`;
 /** Names the domain's code, so that a state which other rules folded is never read. */
 const RULES_ID = deriveId(
   'rules',
-  ...globSync('*.[jt]s', { cwd: DOMAIN_DIR })
+  ...globSync('**/*.[jt]s', { cwd: DOMAIN_DIR })
     .sort()
     .map((file) => readFileSync(`${DOMAIN_DIR}/${file}`, 'utf8')),
 );
