@@ -33,7 +33,7 @@ groups:
         for: 15m
         labels: { severity: warning }
         annotations:
-          summary: '{{ $labels.suture_service }} has over 1,000 {{ $labels.reads }} waiting, and is not catching up.'
+          summary: '{{ $labels.suture_service }} has over 1,000 messages of {{ $labels.reads }} waiting, and is not catching up.'
           runbook: docs/runbook.md#suturefallingbehind
 
       - alert: SutureMessagesParked

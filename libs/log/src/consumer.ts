@@ -7,6 +7,8 @@ import type { Bus } from './bus.js';
 import type { Places } from './places.js';
 
 const PULL_EXPIRES_MS = 5000;
+/** A message can be a megabyte, and can hold a hundred deliveries. */
+const MAX_PULLED = 64;
 const MAX_UNACKNOWLEDGED = 20_000;
 /** Handlers that stand aside keep their messages in memory. */
 const MAX_HELD_BYTES = 256 * 1024 * 1024;
@@ -47,10 +49,12 @@ export async function consume(
 ): Promise<void> {
   const running = new Set<Promise<void>>();
   let heldBytes = 0;
+  let onEnd: (() => void) | undefined;
   while (!signal.aborted) {
-    while (heldBytes > MAX_HELD_BYTES) await Promise.race(running);
+    while (heldBytes > MAX_HELD_BYTES) await new Promise<void>((wake) => (onEnd = wake));
     try {
-      const messages = await consumer.fetch({ max_messages: await places.free(), expires: PULL_EXPIRES_MS });
+      const count = Math.min(await places.free(), MAX_PULLED);
+      const messages = await consumer.fetch({ max_messages: count, expires: PULL_EXPIRES_MS });
       const stop = (): void => messages.stop();
       signal.addEventListener('abort', stop);
       if (signal.aborted) stop();
@@ -60,6 +64,7 @@ export async function consume(
           const handling = handle(message).finally(() => {
             running.delete(handling);
             heldBytes -= message.data.length;
+            onEnd?.();
           });
           running.add(handling);
         }

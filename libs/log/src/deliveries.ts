@@ -1,3 +1,4 @@
+import { headers } from '@nats-io/transport-node';
 import { traceOut } from '#telemetry';
 import { BlobStore, CHUNK_BYTES } from './blob-store.js';
 import type { Bus } from './bus.js';
@@ -44,6 +45,14 @@ export class Deliveries {
     return stored.promise;
   }
 
+  /** A parcel of one is in that delivery's trace. */
+  async publish(parcel: readonly Packed[]): Promise<void> {
+    const carrier = headers();
+    for (const [name, value] of Object.entries((parcel.length === 1 && parcel[0]?.label.trace) || {}))
+      carrier.set(name, value);
+    await this.bus.stream.publish(PARCEL_SUBJECT, pack(parcel), { headers: carrier });
+  }
+
   async open({ label: { forge, event, id, bodyHash }, body }: Packed): Promise<Delivery> {
     return { forge, event, id, body: bodyHash ? await this.bodies.get(bodyHash) : body };
   }
@@ -61,7 +70,7 @@ export class Deliveries {
     while (this.waiting.length > 0) {
       const parcel = this.takeParcel();
       try {
-        await this.bus.stream.publish(PARCEL_SUBJECT, pack(parcel));
+        await this.publish(parcel);
         for (const { stored } of parcel) stored.resolve();
       } catch (error) {
         // Those behind would wait out the same time-out, past the moment the forge gives up.

@@ -93,7 +93,7 @@ function storagePermissions(service: Service): string[] {
         ...aggregatesOf(service).map((aggregate) => `${PREFIXES.events}.${aggregate}.>`),
         ...consumes(STREAMS.events, service),
         `$JS.API.STREAM.INFO.${STREAMS.events}`,
-        ...(service === 'forges' ? consumes(STREAMS.deliveries, service) : []),
+        ...(service === 'forges' ? [...consumes(STREAMS.deliveries, service), `${PREFIXES.deliveries}.>`] : []),
         ...(service === 'runs' ? SWEEPS : []),
         reads(STREAMS.blobs),
         ...(BLOB_WRITERS.includes(service) ? [`${PREFIXES.blobs}.>`] : []),

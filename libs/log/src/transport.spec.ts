@@ -177,14 +177,17 @@ describe('deliveries that arrive together', () => {
     await eventually(() => expect(begun).toEqual([...'abcdefghij']));
   });
 
-  it('are all handled though one is refused and one fails at first, and the refusal is then parked', async () => {
-    const [done, failures] = [new Set(), { refused: Infinity, flaky: 2 }];
-    await deliver('mixed', ['first', 'refused', 'flaky', 'sound'], async (id) => {
+  it('are tried again or parked alone, with no wait for the others and no repeat of them', async () => {
+    const [done, failures, slow] = [[], { refused: Infinity, flaky: 2 }, Promise.withResolvers()];
+    await deliver('mixed', ['first', 'refused', 'flaky', 'sound', 'slow'], async (id) => {
       if (failures[id]-- > 0) throw id === 'refused' ? refuse('GONE', 'It is gone.') : new Error('not yet');
-      done.add(id);
+      if (id === 'slow') await slow.promise;
+      done.push(id);
     });
-    const { event } = await parked(0, ({ service }) => service === 'forges');
-    expect([event.error, [...done]]).toEqual(['It is gone.', ['first', 'sound', 'flaky']]);
+    const { event } = await parked(0, ({ service: name }) => name === 'forges');
+    await eventually(() => expect([event.error, done]).toEqual(['It is gone.', ['first', 'sound', 'flaky']]));
+    slow.resolve();
+    await eventually(() => expect(done).toEqual(['first', 'sound', 'flaky', 'slow']));
   });
 });
 

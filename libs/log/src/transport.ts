@@ -5,8 +5,9 @@ import type { NatsConnection } from '@nats-io/transport-node';
 import { type CustomTransportStrategy, Server } from '@nestjs/microservices';
 import { SpanKind } from '@opentelemetry/api';
 import { lastValueFrom } from 'rxjs';
-import { Refusal, type Service } from '#domain';
-import { inSpan } from '#telemetry';
+import { messageOf, type Service } from '#domain';
+import { present } from '#events';
+import { failSpan, inSpan } from '#telemetry';
 import type { Bus } from './bus.js';
 import { causedBy } from './cause.js';
 import type { CommandType } from './command-type.js';
@@ -18,7 +19,7 @@ import { eventPattern, TIMER_PREFIX } from './handlers.js';
 import { Inbox } from './inbox.js';
 import { PREFIXES, STREAMS } from './layout.js';
 import type { Log } from './log.js';
-import { unpack } from './parcel.js';
+import { type Packed, unpack } from './parcel.js';
 import { Places } from './places.js';
 import { replayMessageOf } from './replay-command.js';
 import type { Timers } from './timers.js';
@@ -104,9 +105,11 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   }
 
   private settle(message: JsMsg): Promise<void> {
-    const settle = (): Promise<void> => this.inbox.settle(message, this.stopping.signal);
-    if (isParcel(message)) return settle();
-    return this.places.events.run(() => inConsumerSpan(this.parts.bus.user, patternOf(message), message, settle));
+    const settle = (): Promise<void> =>
+      inConsumerSpan(this.parts.bus.user, patternOf(message), message, () =>
+        this.inbox.settle(message, this.stopping.signal),
+      );
+    return isParcel(message) ? settle() : this.places.events.run(settle);
   }
 
   private fire(name: string, id: string): Promise<unknown> {
@@ -121,24 +124,32 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
     return causedBy({ runId: stored.runId }, () => this.call(patternOf(message), stored.event, stored));
   }
 
-  /** Each delivery has a place and a trace of its own, and one that fails holds back no other. */
-  private async dispatchParcel({ subject, data }: RawMessage): Promise<void> {
+  private async dispatchParcel({ subject, data }: RawMessage): Promise<unknown> {
+    const parcel = unpack(data);
+    if (parcel.length === 1) return this.deliver(present(parcel[0]));
+    const handled = await Promise.allSettled(parcel.map((packed) => this.deliverAmongOthers(subject, packed)));
+    const failure = handled.find((result) => result.status === 'rejected');
+    if (failure) throw failure.reason;
+  }
+
+  /** One that fails is stored again by itself, so that trying it again neither waits for the others nor repeats them. */
+  private deliverAmongOthers(subject: string, packed: Packed): Promise<unknown> {
     const { bus, deliveries } = this.parts;
-    const handled = unpack(data).map((packed) =>
-      this.places.deliveries.run(() =>
-        inConsumerSpan(
-          bus.user,
-          DELIVERY_PATTERN,
-          { subject, headers: new Map(Object.entries(packed.label.trace)) },
-          async () => this.call(DELIVERY_PATTERN, await deliveries.open(packed), undefined),
-        ),
-      ),
+    const headers = new Map(Object.entries(packed.label.trace));
+    return inConsumerSpan(bus.user, DELIVERY_PATTERN, { subject, headers }, () =>
+      this.deliver(packed).catch((error: unknown) => {
+        if (this.stopping.signal.aborted) throw error;
+        failSpan(error);
+        this.logger.warn(`Delivery ${packed.label.id} failed, and will be tried again: ${messageOf(error)}`);
+        return deliveries.publish([packed]);
+      }),
     );
-    const errors = (await Promise.allSettled(handled))
-      .filter((it) => it.status === 'rejected')
-      .map(({ reason }): unknown => reason);
-    // A refusal parks the message, so it comes after whatever may pass.
-    if (errors.length > 0) throw errors.find((error) => !(error instanceof Refusal)) ?? errors[0];
+  }
+
+  private deliver(packed: Packed): Promise<unknown> {
+    return this.places.deliveries.run(async () =>
+      this.call(DELIVERY_PATTERN, await this.parts.deliveries.open(packed), undefined),
+    );
   }
 
   private answer<Input extends object>(
@@ -164,6 +175,6 @@ function isParcel({ subject }: { readonly subject: string }): boolean {
   return subject.startsWith(PREFIXES.deliveries);
 }
 
-function patternOf({ subject }: { readonly subject: string }): string {
-  return eventPattern(subject.split('.').at(-1) ?? '');
+function patternOf(message: { readonly subject: string }): string {
+  return isParcel(message) ? DELIVERY_PATTERN : eventPattern(message.subject.split('.').at(-1) ?? '');
 }
