@@ -65,9 +65,10 @@ export function describeTriggersWithoutModel(getWorld) {
     ]);
     const others = pull.repository.openPullRequest({ branch: 'mine', files: { 'a.txt': 'a' } });
     await others.comment('writer', '/change this');
+    await pull.comment('writer', 'Do not /change this');
     expect(await pull.answerTo(() => pull.comment('reader', '/change this'))).toContain('write access');
     expect(await pull.answerTo(() => pull.comment('writer', '/CHANGE this'))).toContain('none is configured');
-    expect(others.comments(world.github.botLogin)).toEqual([]);
+    expect([others, pull].map((it) => it.comments(world.github.botLogin).length)).toEqual([0, 3]);
 
     await world.cli('triggers', 'delete', id);
     expect(await world.cliJson('triggers', 'list')).toEqual([]);

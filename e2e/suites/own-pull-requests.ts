@@ -61,10 +61,10 @@ export function describeOwnPullRequests(getWorld) {
       const repository = await connected(world, { 'README.md': 'Nothing yet.' }, { trackedBranches: ['release/1'] });
       const { id: repositoryId, forge } = repository;
       await forge.pushTo('release/1', await world.user.files(['merge']));
-      const fixNow = async (branch) => {
+      const fixNow = async (branch, more = '') => {
         const filter = `repositoryId: "${repositoryId}", branch: "${branch}"`;
         const id = await eventually(async () => (await world.list(`findings(filter: { ${filter} })`, 'id'))[0].id);
-        return mutate(world, `fixNow(input: { id: "${id}" })`);
+        return mutate(world, `fixNow(input: { id: "${id}" ${more} })`);
       };
       const rows = () => forge.listPullRequests().map(({ state, base, title }) => `${state} on ${base}: ${title}`);
       await fixNow('release/1');
@@ -77,8 +77,14 @@ export function describeOwnPullRequests(getWorld) {
       await mutate(world, `enterAdvisory(input: { fields: { ${fields}, introduced: "0", fixed: "1.0.2" } })`);
       try {
         await repository.hasFindings(2);
+        await fixNow('release/1', 'hold: true');
+        await repository.reaches('DECLINED', 'AWAITING_APPROVAL');
+        await first.reopen();
+        await repository.reaches('OPEN', 'ENDED');
+        await first.close();
+        await repository.reaches('DECLINED', 'ENDED');
         await fixNow('release/1');
-        await repository.reaches('DECLINED', 'OPEN');
+        await repository.reaches('DECLINED', 'ENDED', 'OPEN');
         const second = forge.pullRequest(2);
 
         // A pause stops a withdrawal between two of its writes.
@@ -91,7 +97,7 @@ export function describeOwnPullRequests(getWorld) {
         await repository.hasFindings(3);
         expect([first.state, forge.branches()]).toEqual(['open', expect.arrayContaining([first.branch])]);
         await configure(world, 'paused: false');
-        await repository.reaches('WITHDRAWN', 'OPEN');
+        await repository.reaches('WITHDRAWN', 'ENDED', 'OPEN');
 
         forge.git.git('update-ref', first.ref, first.head());
         await first.reopen();
@@ -105,7 +111,7 @@ export function describeOwnPullRequests(getWorld) {
         ]);
 
         await second.close();
-        await repository.reaches('WITHDRAWN', 'DECLINED');
+        await repository.reaches('WITHDRAWN', 'ENDED', 'DECLINED');
         forge.git.git('branch', '--move', 'release/1', 'stable');
         await world.configure({ repositoryId, trackedBranches: ['stable'] });
         expect(await fixNow('stable')).toMatchObject({ code: 'CLOSED_BY_PERSON' });

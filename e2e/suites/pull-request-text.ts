@@ -32,7 +32,11 @@ export function describePullRequestText(getWorld) {
     it('has the default sections, and a footer whose page shows only its finding, for seven days', async () => {
       const world = getWorld();
       const repository = await connected(world, await tested(world, ['merge', 'parser']));
-      await repository.fix('merge');
+      const { id, digest } = await repository.awaited((await repository.fix('merge', '--hold')).id);
+      // The seven days are counted from the opening, and not from the request.
+      await world.pass(3_600_000);
+      await mutate(world, `grantApproval(id: "${id}", digest: "${digest}")`);
+      await repository.reaches('OPEN');
       const [{ title, body }] = repository.forge.listPullRequests();
       expect([title, ...headingsOf(body)]).toEqual([
         '[Suture] Upgrade merge from 1.0.0 to 1.0.1',

@@ -12,10 +12,11 @@ import {
   WithdrawalRequestedSchema,
 } from '#events';
 import type { BacklogEntry } from './backlog-entry.js';
-import { type FixRequest, isClearedBy, standsFor } from './fix-request.js';
+import { type FixRequest, isClearedBy } from './fix-request.js';
 import { MINUTE_MS, RUN_LIMIT_MINUTES } from './limits.js';
 import type { BranchFacts, QueueFacts, RequestFacts } from './queue-facts.js';
 import { awaitsApproval, type StartedRun } from './run.js';
+import { givesWay } from './second-pull-request.js';
 
 const LOOSE_WRITE = 'Writing it to the forge failed partway. `suture parked list` shows the message to replay.';
 
@@ -50,31 +51,19 @@ export function progressOf(
   return why ? [create(WithdrawalRequestedSchema, { requestId, reason: why })] : [];
 }
 
-/**
- * Reopening gives a remediation a second pull request without asking the queue. Of two that are open the newer stays, as
- * it knows the later advisories, and one that has yet to open gives way.
- */
 function whySecond(request: FixRequest, requests: readonly FixRequest[], all: QueueFacts): string | undefined {
   const branch = all.branches.get(request.branch);
-  const isOpen = request.stage === FixStage.OPEN;
-  const sharesWith = (other: FixRequest): boolean =>
-    [...request.remediationIds, ...other.remediationIds].some((id) => {
-      const findings = branch?.open.get(id) ?? [];
-      return (
-        standsFor(other, findings) && (isOpen ? standsFor(request, findings) : request.remediationIds.includes(id))
-      );
-    });
   const stays = (other: FixRequest): boolean => {
     const { own, dropped } = all.requests.get(other.id) ?? {};
     return own?.stage === FixStage.OPEN && !other.ending && !dropped && !whyNeedless(other, branch);
   };
-  const rival = requests
-    .filter((it) => it.pullRequest > request.pullRequest && it.reopenings + request.reopenings > 0)
-    .find((it) => it.stage === FixStage.OPEN && sharesWith(it) && stays(it));
+  const rival =
+    branch && requests.find((it) => it.stage === FixStage.OPEN && givesWay(request, it, branch.open) && stays(it));
   if (!rival) return undefined;
-  return isOpen
-    ? `${rival.url} has taken its place, and a remediation has one pull request.`
-    : `A person reopened ${rival.url}. Re-run ${rival.runId} to make that anew.`;
+  const rest = request.remediationIds.length > 1 ? ' What that does not fix can be asked for again.' : '';
+  return request.stage === FixStage.OPEN
+    ? `${rival.url} has taken its place, and a remediation has one pull request.${rest}`
+    : `A person reopened ${rival.url}. Re-run ${rival.runId} to make that anew.${rest}`;
 }
 
 /** One that came later, or that had no fix, is not what was turned down. */
