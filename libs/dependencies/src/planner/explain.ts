@@ -120,7 +120,7 @@ async function remedy(search: Search, [young]: readonly Release[]): Promise<stri
     .filter(({ dependency }) => dependency.from.origin === 'project' || dependency.overriddenBy === 'user')
     .map(({ copy, release }) => `${copy.name} from ${copy.version} to ${release.version}`);
   if (breaking)
-    return `The smallest breaking upgrade across a major version that clears it is ${someOf(breaking)}; ${ALLOW_MAJOR} takes it, or a later one that clears more.`;
+    return `The smallest breaking upgrade that clears it is ${someOf(breaking)}; ${ALLOW_MAJOR} takes it, or a later one that clears more.`;
   const isTransitive = search.exposure.copies.some(({ dependents }) =>
     dependents.some(({ from }) => from.origin !== 'project'),
   );

@@ -192,7 +192,7 @@ describe('parents', () => {
     });
     expect((await fix(setup)).left[0].reason).toBe(
       'It is fixed in 2.0.0, but top@1.0.0 asks for 1.0.0 (top@1.0.0 > leaf@1.0.0). ' +
-        'The smallest breaking upgrade across a major version that clears it is top from 1.0.0 to 3.0.0; `suture fix --allow-major` takes it, or a later one that clears more.',
+        'The smallest breaking upgrade that clears it is top from 1.0.0 to 3.0.0; `suture fix --allow-major` takes it, or a later one that clears more.',
     );
     const { files } = await fix(setup, [FLAW], { policy: { allowMajor: true } });
     expect(JSON.parse(files['package.json'])).toEqual(needs({ top: '^3.0.0' }));
