@@ -1,5 +1,6 @@
 import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { Bus, Deliveries } from '#log';
 import { eventually, startReceiver } from '#testing';
 import { verifiedCase } from './fixtures/cases.js';
 import { startClockedStack } from './fixtures/clocked-stack.js';
@@ -129,6 +130,16 @@ it.each(readdirSync(STORED))(
     await restore(join(STORED, name, 'suture.backup'), join(STORED, name, 'credentials'), env);
     const contents = JSON.parse(readFileSync(join(STORED, name, 'contents.json'), 'utf8'));
     await eventually(async () => expect(await world.graphql(CONTENTS)).toEqual(contents));
+
+    const bus = await Bus.connect('setup', {
+      natsUrl: world.natsUrl,
+      credentialsDir: join(STORED, name, 'credentials'),
+    });
+    const deliveries = await Array.fromAsync(new Deliveries(bus).all()).finally(() => bus.close());
+    expect(deliveries.map(({ event, body }) => [event, JSON.parse(Buffer.from(body))])).toContainEqual([
+      'push',
+      expect.objectContaining({ ref: 'refs/heads/main' }),
+    ]);
   },
   120_000,
 );
