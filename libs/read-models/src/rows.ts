@@ -20,7 +20,7 @@ export class Rows {
     private readonly em: EntityManager,
     before?: Rows,
   ) {
-    this.earlier = before?.pending ?? new Map();
+    this.earlier = before?.pending ?? new Map<EntityName, Map<Row['id'], Row>>();
   }
 
   /** Asking for the rows of one of these ids reads those of all, in one query. */
