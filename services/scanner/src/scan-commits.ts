@@ -24,8 +24,9 @@ export class ScanCommits {
     return this.worker.answer(scanStep, { runId: present(runId), stepId }, async (context) => {
       const { request } = context;
       await this.schedule.keepFreshFor(request);
-      const { edition, ...advisories } = await this.feeds.forScan(request);
+      const { edition, outages, ...advisories } = await this.feeds.forScan(request);
       const completed = await answerScan({ ...context, ...advisories });
+      if (outages.length > 0) throw outages[0];
       if (request.pullRequest || request.proposed) return completed;
       const [{ findings }, last] = await Promise.all([
         getJson<ScanReport>(this.blobs, completed.reportBlob),
