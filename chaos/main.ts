@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { appendFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InvalidArgumentError, program } from 'commander';
@@ -169,6 +169,8 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
       botLogin: github.botLogin,
     });
   const found = await evidence();
+  // The servers' disks go when they stop.
+  writeFileSync(join(dir, 'events.jsonl'), found.events.map((event) => `${JSON.stringify(event)}\n`).join(''));
   say(`Checked: ${listed(Object.entries(tally(found)))}.`);
   for (const [promise, breaches] of check(found)) {
     print(`${breaches.length === 0 ? '    ok' : 'BROKEN'}  ${promise}`);
