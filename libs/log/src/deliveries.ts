@@ -1,10 +1,10 @@
-import { headers } from '@nats-io/transport-node';
 import { traceOut } from '#telemetry';
 import { BlobStore, CHUNK_BYTES } from './blob-store.js';
 import type { Bus } from './bus.js';
 import { PREFIXES, STREAMS } from './layout.js';
 import { pack, type Packed, unpack } from './parcel.js';
 import { messagesOf } from './stream-messages.js';
+import { tracedHeaders } from './tracing.js';
 
 /** A webhook whose signature was good, as it arrived. */
 export interface Delivery {
@@ -47,10 +47,8 @@ export class Deliveries {
 
   /** A parcel of one is in that delivery's trace. */
   async publish(parcel: readonly Packed[]): Promise<void> {
-    const carrier = headers();
-    for (const [name, value] of Object.entries((parcel.length === 1 && parcel[0]?.label.trace) || {}))
-      carrier.set(name, value);
-    await this.bus.stream.publish(PARCEL_SUBJECT, pack(parcel), { headers: carrier });
+    const trace = (parcel.length === 1 && parcel[0]?.label.trace) || {};
+    await this.bus.stream.publish(PARCEL_SUBJECT, pack(parcel), { headers: tracedHeaders(trace) });
   }
 
   async open({ label: { forge, event, id, bodyHash }, body }: Packed): Promise<Delivery> {

@@ -4,10 +4,10 @@ import { inChildSpan, inSpan, isExported, linkTo, traceIn, traceOut } from '#tel
 import type { Bus } from './bus.js';
 import { STREAMS } from './layout.js';
 
-/** New headers that carry the current trace. */
-export function tracedHeaders(): MsgHdrs {
+/** New headers that carry a trace: the current one, unless another is given. */
+export function tracedHeaders(trace: Readonly<Record<string, string>> = traceOut()): MsgHdrs {
   const carrier = headers();
-  for (const [name, value] of Object.entries(traceOut())) carrier.set(name, value);
+  for (const [name, value] of Object.entries(trace)) carrier.set(name, value);
   return carrier;
 }
 
