@@ -64,6 +64,10 @@ export class Bus<User extends BusUser = BusUser> {
     return new Bus(user, connection, manager, new Keyring(credentials), address.credentialsDir);
   }
 
+  get isClustered(): boolean {
+    return !!this.connection.info?.cluster;
+  }
+
   /** Reads go to the leader, as a replica's may be stale. */
   bucket(name: string): Promise<KV> {
     return new Kvm(this.stream).open(name, { bindOnly: true, allow_direct: false });

@@ -1,10 +1,12 @@
 import 'reflect-metadata';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { jest } from '@jest/globals';
 import { Controller, Logger, Module } from '@nestjs/common';
 import { IsString } from 'class-validator';
 import { feed, inboxOf, refuse } from '#domain';
 import { AdvisoriesIndexedSchema, create } from '#events';
 import {
+  Bus,
   Clock,
   Commands,
   currentCause,
@@ -118,6 +120,23 @@ describe('events', () => {
     await emit('quick', () => calls.push('quick'));
     await eventually(() => expect(calls).toContain('slow ended'));
     expect(calls).toEqual(['slow began', 'quick', 'slow ended']);
+  });
+
+  it('wait for a leader that is behind the node that delivered them, so that a handler reads its own event', async () => {
+    const { bus, log } = await nats.as('runs');
+    const streams = Object.getPrototypeOf(bus.manager.streams);
+    const { getMessage } = streams;
+    let lookedBehind = 0;
+    jest.spyOn(Bus.prototype, 'isClustered', 'get').mockReturnValue(true);
+    jest.spyOn(streams, 'getMessage').mockImplementation(async function (...request) {
+      const message = await getMessage.apply(this, request);
+      return message?.subject.includes('.behind.') && ++lookedBehind <= 3 ? null : message;
+    });
+    const counts = [];
+    const counting = { ...feed, initial: 0, evolve: (count) => count + 1 };
+    await emit('behind', async () => counts.push(await log.read(counting, 'behind')));
+    await eventually(() => expect(counts).toHaveLength(1)).finally(() => jest.restoreAllMocks());
+    expect(counts).toEqual([1]);
   });
 
   it('are tried again after a failure', async () => {

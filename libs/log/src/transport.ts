@@ -18,6 +18,7 @@ import { type RawMessage, UnknownEvent, unseal } from './envelope.js';
 import { eventPattern, TIMER_PREFIX } from './handlers.js';
 import { Inbox } from './inbox.js';
 import { PREFIXES, STREAMS } from './layout.js';
+import { untilLeaderHas } from './leader.js';
 import type { Log } from './log.js';
 import { type Packed, unpack } from './parcel.js';
 import { Places } from './places.js';
@@ -121,6 +122,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   private async dispatch(message: RawMessage): Promise<unknown> {
     if (isParcel(message)) return this.dispatchParcel(message);
     const stored = unseal(message, this.parts.bus.keyring);
+    await untilLeaderHas(this.parts.bus, stored.sequence, this.stopping.signal);
     return causedBy({ runId: stored.runId }, () => this.call(patternOf(message), stored.event, stored));
   }
 
