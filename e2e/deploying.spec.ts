@@ -171,7 +171,9 @@ it('has Skaffold build the image that the manifests name, and deploy each overla
     expect(holders(inEnv('SUTURE_GITHUB_WEBHOOK_SECRET'))).toEqual(['forges', 'ingest']);
     expect(holders(read('tls/ca.key').split('\n')[5])).toEqual([]);
     const readsDatabase = (name) =>
-      globSync(`services/${name}/src/**/*.ts`).some((file) => readFileSync(file, 'utf8').includes('.databaseUrl'));
+      globSync(`services/${name}/src/**/*.ts`).some((file) =>
+        /\.databaseUrl|\bCandidates\b/.test(readFileSync(file, 'utf8')),
+      );
     expect(holders(read('postgres-password'))).toEqual([...SERVICES.filter(readsDatabase), 'migrate'].toSorted());
     const withToken = workloads(production).filter(
       (object) => templateOf(object).spec.automountServiceAccountToken !== false,

@@ -1,3 +1,4 @@
+export { Candidates } from './candidates.js';
 export { migrate, openDatabase } from './database.js';
 export type { AttemptRow, EventRow, FixRow, MemoryRow, ParkedMessageRow, RepositoryRow, RunRow } from './entities.js';
 export { type Checkpoint, prepare, project, type Projected, resume } from './project.js';

@@ -11,8 +11,7 @@ import {
   BranchTrackedSchema,
 } from '#events';
 import { Log, OnEvent, type StoredEvent } from '#log';
-import { queries } from '#read-models';
-import { Database } from './database.js';
+import { Candidates, queries } from '#read-models';
 import { type AdvisoryChange, InventoryMatcher } from './inventory-matcher.js';
 
 /**
@@ -24,7 +23,7 @@ export class FollowAdvisories {
   constructor(
     private readonly log: Log,
     private readonly matcher: InventoryMatcher,
-    private readonly database: Database,
+    private readonly candidates: Candidates,
   ) {}
 
   @OnEvent(AdvisoriesIndexedSchema)
@@ -46,8 +45,8 @@ export class FollowAdvisories {
 
   private async spread(change: AdvisoryChange, sequence: number): Promise<void> {
     if (change.packageIds.size === 0) return;
-    await this.database.reach(sequence);
-    const lockfiles = await queries.lockfilesWith({ em: this.database.em, scope: 'all' }, change.packageIds);
+    await this.candidates.reach(sequence);
+    const lockfiles = await queries.lockfilesWith({ em: this.candidates.em, scope: 'all' }, change.packageIds);
     const byBranch = [...Map.groupBy(lockfiles, ({ branchId }) => branchId)];
     const candidates = byBranch.map(([branchId, rows]) => ({ branchId, files: rows.map(({ file }) => file) }));
     await this.matcher.match(candidates, change);

@@ -14,8 +14,7 @@ import {
   releaseWatch,
 } from '#domain';
 import { Clock, Commands, type Held, Log } from '#log';
-import { queries, type Reader } from '#read-models';
-import { Database } from './database.js';
+import { Candidates, queries, type Reader } from '#read-models';
 
 const MAX_PROBLEMS = 20;
 
@@ -38,7 +37,7 @@ export class ReleaseChecker {
     private readonly log: Log,
     private readonly commands: Commands,
     private readonly clock: Clock,
-    private readonly database: Database,
+    private readonly candidates: Candidates,
   ) {}
 
   async check(watch: Held<typeof releaseWatch>, { asked, repositoryId = '' }: Occasion): Promise<ReleaseCheck> {
@@ -68,9 +67,9 @@ export class ReleaseChecker {
     const sequence = await this.log.lastSequenceOf('branch');
     if (sequence === 0) return [];
     // The timer can fall due before the tables are made. A person is told of a database that is down.
-    if (!asked) await this.database.reach(sequence, signal);
+    if (!asked) await this.candidates.reach(sequence, signal);
     const waiting: Waiting[] = [];
-    const reader: Reader = { em: this.database.em, scope: only ? [only] : 'all', nowMs: this.clock.nowMs() };
+    const reader: Reader = { em: this.candidates.em, scope: only ? [only] : 'all', nowMs: this.clock.nowMs() };
     for (const branchId of await queries.blockedBranchIds(reader)) {
       const state = await this.log.read(branchBacklog, branchId);
       const findings = openFindings(state)

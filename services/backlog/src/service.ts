@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import type { ServiceDefinition } from '#platform';
-import { Database } from './database.js';
+import { Candidates } from '#read-models';
 import { Dismissals } from './dismissals.js';
 import { FollowAdvisories } from './follow-advisories.js';
 import { FollowBranches } from './follow-branches.js';
@@ -14,7 +14,7 @@ import { WatchReleases } from './watch-releases.js';
 
 @Module({
   controllers: [FollowBranches, Dismissals, WatchReleases, FollowAdvisories, LinkTickets, TellTickets],
-  providers: [Database, WarmUp, TrackedBranches, ReleaseChecker, InventoryMatcher],
+  providers: [Candidates, WarmUp, TrackedBranches, ReleaseChecker, InventoryMatcher],
 })
 class BacklogModule {}
 

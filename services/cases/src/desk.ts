@@ -22,8 +22,7 @@ import {
 } from '#domain';
 import { present } from '#events';
 import { causedBy, Log, SharedWork } from '#log';
-import { queries } from '#read-models';
-import { Candidates } from './candidates.js';
+import { Candidates, queries } from '#read-models';
 import { CaseFiles } from './case-files.js';
 
 /** Starts the steps that the switches allow, as places for them come free. */

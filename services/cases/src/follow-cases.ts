@@ -31,8 +31,7 @@ import {
   RunEndedSchema,
 } from '#events';
 import { Log, OnEvent, type StoredEvent } from '#log';
-import { queries } from '#read-models';
-import { Candidates } from './candidates.js';
+import { Candidates, queries } from '#read-models';
 import { Desk } from './desk.js';
 import { Progress } from './progress.js';
 

@@ -12,8 +12,7 @@ import {
   RepositoryNarrowedSchema,
 } from '#events';
 import { Clock, OnEvent, OnTimer, SharedWork, type StoredEvent, Timers } from '#log';
-import { queries } from '#read-models';
-import { Candidates } from './candidates.js';
+import { Candidates, queries } from '#read-models';
 import { CaseFiles } from './case-files.js';
 import { Desk } from './desk.js';
 import { Progress } from './progress.js';

@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import type { ServiceDefinition } from '#platform';
+import { Candidates } from '#read-models';
 import { AnswerPeople } from './answer-people.js';
-import { Candidates } from './candidates.js';
 import { CaseFiles } from './case-files.js';
 import { DecideCases } from './decide-cases.js';
 import { Desk } from './desk.js';
