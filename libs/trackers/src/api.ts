@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { ZodType } from 'zod';
 import { messageOf, refuse } from '#domain';
+import { readUpTo, retryAfterMsOf } from '#http';
 import { printable } from '#reports';
 
 const TIME_LIMIT_MS = 20_000;
@@ -45,8 +46,8 @@ export class Api {
         );
       }
       if (status !== 429) return { status, body: jsonIn(text) };
-      const waitMs = Number(headers.get('retry-after') ?? 2 ** waits) * 1000;
-      if (waits === MAX_WAITS || !(waitMs <= MAX_WAIT_MS))
+      const waitMs = retryAfterMsOf(headers.get('retry-after')) ?? 2 ** waits * 1000;
+      if (waits === MAX_WAITS || waitMs > MAX_WAIT_MS)
         throw new Error(`${name} is limiting requests. Try again later.`);
       await sleep(waitMs);
     }
@@ -80,7 +81,9 @@ export class Api {
         redirect: 'manual',
         signal: AbortSignal.timeout(TIME_LIMIT_MS),
       });
-      return { status: response.status, headers: response.headers, text: await boundedText(response) };
+      const { text, isWhole } = await readUpTo(response.body, MAX_ANSWER_BYTES);
+      if (!isWhole) throw new Error(`its answer is over ${MAX_ANSWER_BYTES} bytes.`);
+      return { status: response.status, headers: response.headers, text };
     } catch (error) {
       // The cause is left off, as it may quote the request's headers.
       // oxlint-disable-next-line preserve-caught-error
@@ -93,16 +96,6 @@ export class Api {
     const credential = authorization.split(' ').at(-1) ?? token;
     return printable(untrusted.replaceAll(credential, '…').replaceAll(token, '…')).slice(0, MAX_COMPLAINT_LENGTH);
   }
-}
-
-async function boundedText({ body }: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((bytes += chunk.length) > MAX_ANSWER_BYTES) throw new Error(`its answer is over ${MAX_ANSWER_BYTES} bytes.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
 }
 
 function jsonIn(text: string): unknown {

@@ -1,5 +1,6 @@
 import { APICallError } from 'ai';
 import { messageOf } from '#domain';
+import { retryAfterMsOf } from '#http';
 
 const MAX_TRIES = 6;
 const FIRST_WAIT_MS = 500;
@@ -27,7 +28,7 @@ export function failureOf(error: unknown, tries: number, hide: (text: string) =>
   const said = hide(messageOf(error)).slice(0, MAX_MESSAGE_LENGTH).replace(/\.?$/, '.');
   const wasRejected = status >= 300;
   const neverLeft = codesOf(error).some((code) => NOT_CONNECTED.test(code));
-  const waitMs = retryAfterMs(responseHeaders?.['retry-after']) ?? FIRST_WAIT_MS * 2 ** (tries - 1);
+  const waitMs = retryAfterMsOf(responseHeaders?.['retry-after']) ?? FIRST_WAIT_MS * 2 ** (tries - 1);
   const isWorthRetrying = (!wasRejected || isRetryable) && tries < MAX_TRIES && waitMs <= MAX_WAIT_MS;
   return {
     reason: wasRejected
@@ -36,13 +37,6 @@ export function failureOf(error: unknown, tries: number, hide: (text: string) =>
     mayBeCharged: !wasRejected && !neverLeft,
     waitMs: isWorthRetrying ? waitMs : undefined,
   };
-}
-
-/** The header holds seconds, or a date. */
-function retryAfterMs(header: string | undefined): number | undefined {
-  if (!header) return undefined;
-  const ms = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }
 
 function codesOf(error: unknown): string[] {

@@ -4,6 +4,7 @@ import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sha256 } from '#domain';
+import { retryAfterMsOf } from '#http';
 import { RegistryUnavailable } from '../ecosystem.js';
 
 export interface MetadataRequest<T> {
@@ -107,7 +108,7 @@ async function fetchWithRetries(
         throw new RegistryUnavailable(`A request to ${subject} was refused (${status}). Check the credentials for it.`);
       }
       trouble = `status ${status}`;
-      if (/^\d+$/.test(headers.get('retry-after') ?? '')) waitMs = Number(headers.get('retry-after')) * 1000;
+      waitMs = retryAfterMsOf(headers.get('retry-after')) ?? waitMs;
     } catch (error) {
       signal.throwIfAborted();
       if (error instanceof RegistryUnavailable) throw error;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { Refusal } from '#domain';
+import { retryAfterMsOf } from '#http';
 
 const REQUEST_TIME_LIMIT_MS = 30_000;
 const MAX_REQUESTS_AT_ONCE = 8;
@@ -138,9 +139,7 @@ export class GiteaApi {
 function pauseBeforeRetry(method: Method, { status, headers }: Answer, tries: number): number | undefined {
   const mayRetry = method !== 'POST' && tries <= MAX_RETRIES && (status === 0 || status >= 500);
   if (status !== 429 && !mayRetry) return undefined;
-  const after = headers.get('retry-after') ?? '';
-  const askedMs = /^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
-  const pauseMs = Number.isNaN(askedMs) ? FIRST_PAUSE_MS * 2 ** (tries - 1) : Math.max(askedMs, 0);
+  const pauseMs = retryAfterMsOf(headers.get('retry-after')) ?? FIRST_PAUSE_MS * 2 ** (tries - 1);
   return pauseMs <= MAX_RATE_LIMIT_WAIT_MS ? pauseMs : undefined;
 }
 

@@ -5,6 +5,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { type AddressInfo, connect, createServer as createTcpServer } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { serialize } from 'node:v8';
+import { readUpTo } from '#http';
 import { hostAndPort } from './cluster.js';
 import { type Order, Outcome } from './protocol.js';
 
@@ -132,14 +133,10 @@ export class Dock {
 }
 
 async function outcomeIn(request: IncomingMessage, maxBytes: number): Promise<Outcome> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of request as AsyncIterable<Buffer>) {
-    if ((bytes += chunk.length) > maxBytes) return { exceeded: 'changedBytes' };
-    chunks.push(chunk);
-  }
+  const { text, isWhole } = await readUpTo(request, maxBytes);
+  if (!isWhole) return { exceeded: 'changedBytes' };
   try {
-    return Outcome.parse(JSON.parse(Buffer.concat(chunks).toString()));
+    return Outcome.parse(JSON.parse(text));
   } catch {
     return { error: 'its result could not be read' };
   }

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '#domain';
+import { readUpTo } from '#http';
 import type { Tree } from '#workspace';
 import { type RuleFile, ruleFilesAt } from '../rule-files.js';
 import type { ScanJob } from '../scanner.js';
@@ -54,13 +55,8 @@ async function download(url: string, signal: AbortSignal): Promise<string> {
   if (kept !== undefined) return kept;
   const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(FETCH_WITHIN_MS)]) });
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((bytes += chunk.length) > MAX_RULES_BYTES) throw new Error(`they are over ${MAX_RULES_BYTES / 2 ** 20} MB`);
-    chunks.push(chunk);
-  }
-  const text = Buffer.concat(chunks).toString();
+  const { text, isWhole } = await readUpTo(response.body, MAX_RULES_BYTES);
+  if (!isWhole) throw new Error(`they are over ${MAX_RULES_BYTES / 2 ** 20} MB`);
   fetched.set(url, text);
   return text;
 }

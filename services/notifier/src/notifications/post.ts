@@ -1,4 +1,5 @@
 import { DAY_MS, type EndpointAnswer } from '#domain';
+import { retryAfterMsOf, whyUnanswered } from '#http';
 import type { Dialect } from './dialect.js';
 import type { Endpoint } from './endpoints.js';
 
@@ -29,16 +30,15 @@ export async function post(
     }
     const said = await startOf(response).catch(() => '');
     const word = ERROR_WORD.test(said) && !url.includes(said) ? ` (${said})` : '';
+    const waitMs = retryAfterMsOf(response.headers.get('retry-after'));
     return {
       httpStatus,
       failure: `It answered ${httpStatus}${httpStatus < 400 ? ', and a redirect is not followed' : word}.`,
       isFinal: dialect.isFinal(httpStatus),
-      retryAfterMs: retryAfterMsOf(response.headers.get('retry-after') ?? ''),
+      retryAfterMs: waitMs ? Math.min(waitMs, MAX_RETRY_AFTER_MS) : undefined,
     };
   } catch (error) {
-    if (signal.aborted) return { failure: `It did not answer within ${timeoutMs / 1000} s.` };
-    const { code } = (error as { cause?: { code?: unknown } }).cause ?? {};
-    return { failure: `It could not be reached${typeof code === 'string' ? ` (${code})` : ''}.` };
+    return { failure: whyUnanswered(error, signal, timeoutMs) };
   }
 }
 
@@ -49,9 +49,4 @@ async function startOf({ body }: Response): Promise<string> {
       .toString('utf8', 0, 200)
       .trim();
   return '';
-}
-
-function retryAfterMsOf(header: string): number | undefined {
-  const waitMs = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return waitMs > 0 ? Math.min(waitMs, MAX_RETRY_AFTER_MS) : undefined;
 }
