@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { Refusal } from '#domain';
 import { GiteaApi } from './api.js';
+import { watch } from './webhook.js';
 
 // What a proxy in front of Gitea may do, and Gitea itself cannot be made to.
 let api, script, requests;
@@ -71,4 +72,14 @@ it('says when the address is not that of Gitea, and passes on no terminal escape
   answering([200, {}, '<html>'], [403, {}, { message: 'No\u001B[2J\nentry' }]);
   await expect(api.call('GET', 'a')).rejects.toThrow('SUTURE_GITEA_URL');
   await expect(api.call('GET', 'a')).rejects.toThrow('403 to GET a: No [2J entry');
+});
+
+it('gives up on an old webhook that is listed however often it is deleted', async () => {
+  const url = 'https://suture.example/webhooks/gitea';
+  const listed = [200, { 'x-total-count': '2' }, [1, 2].map((id) => ({ id, config: { url } }))];
+  answering([201], ...Array.from({ length: 50 }, () => [listed, [404]]).flat());
+  await expect(watch({ api, path: 'repos/acme/shop' }, url, 'secret')).rejects.toThrow('still lists webhooks');
+  expect(new Set(requests.filter((line) => line.startsWith('DELETE')))).toEqual(
+    new Set(['DELETE /git/api/v1/repos/acme/shop/hooks/1']),
+  );
 });
