@@ -1,6 +1,6 @@
-import { styleText } from 'node:util';
+import { aborted, styleText } from 'node:util';
 import { messageOf } from '#domain';
-import { aborted, readConfig, stopSignal } from '#platform';
+import { readConfig, stopSignal } from '#platform';
 import { printable } from '#reports';
 import { advisoryProgress } from '../../../services/scanner/src/advisory-progress.js';
 import { progressBar } from '../local/progress-bar.js';
@@ -36,9 +36,9 @@ export async function up(repositories: readonly string[], options: StackOptions)
       note(`           It signs you in once, within an hour. \`${suture} console\` prints another.`);
       note(`  GraphQL  ${connection.url}/graphql\n  Token    ${token}\n  Log      ${logFile}`);
       note(`  Next     in another terminal, \`${suture} runs list\` or \`repo add <path or URL>\`\n  Stop     Ctrl-C`);
-      await aborted(stopping);
+      await aborted(stopping, process);
     };
-    await Promise.race([aborted(stopping), broken, work()]);
+    await Promise.race([aborted(stopping, process), broken, work()]);
     note('\nStopping. A run that has not ended goes on at the next start.');
   } finally {
     await cleanUp.disposeAsync();

@@ -3,7 +3,6 @@ import { type Check, CheckSchema, CheckStatus, create } from '#events';
 /** Those that the verifier runs. A case's run asks for them as `wantedChecks`. */
 export const LOCAL_CASE_CHECKS = ['build', 'tests', 'regression', 'guard'] as const;
 export const CASE_CHECKS = [...LOCAL_CASE_CHECKS, 'ci'] as const;
-export type CaseCheckName = (typeof CASE_CHECKS)[number];
 
 /** The first, and one retry with the failure attached. */
 export const CASE_ATTEMPTS = 2;

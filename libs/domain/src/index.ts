@@ -105,6 +105,7 @@ export * from './case/opening.js';
 export * from './case/policy.js';
 export * from './case/policy-change.js';
 export * from './case/read-decision.js';
+export * from './case/read-case.js';
 export * from './case/read-gates.js';
 export * from './case/scoping.js';
 export * from './case/state.js';

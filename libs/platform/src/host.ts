@@ -1,3 +1,4 @@
+import { aborted } from 'node:util';
 import { Logger } from '@nestjs/common';
 import { HOUR_MS, messageOf } from '#domain';
 import { Clock, ensureCredentials, hasCredentials, provision } from '#log';
@@ -55,7 +56,7 @@ async function serve(definitions: readonly ServiceDefinition[], variables: NodeJ
   try {
     const stop = await host(definitions, { config, door });
     new Logger('host').log(`Serving ${definitions.map(({ name }) => name).join(', ')} at ${door.url}`);
-    await aborted(stopped);
+    await aborted(stopped, process);
     await stop();
   } finally {
     await door.close();
@@ -78,8 +79,4 @@ export function stopSignal(): AbortSignal {
   const stop = new AbortController();
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stop.abort());
   return stop.signal;
-}
-
-export function aborted(signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => (signal.aborted ? resolve() : signal.addEventListener('abort', () => resolve())));
 }

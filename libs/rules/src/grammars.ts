@@ -40,6 +40,16 @@ export function partsOf(node: AstGrep.SgNode | null | undefined): AstGrep.SgNode
   return node?.namedChildren().filter((child) => !child.is('comment') && !child.is('line_continuation')) ?? [];
 }
 
+/** The operands of `a + b + c`, in order. */
+export function termsOf(sum: AstGrep.SgNode): AstGrep.SgNode[] {
+  const terms: AstGrep.SgNode[] = [];
+  let left: AstGrep.SgNode | null = sum;
+  for (; left?.kind() === sum.kind() && left.field('operator')?.text() === '+'; left = left.field('left')) {
+    terms.push(left.field('right') ?? left);
+  }
+  return [...terms, ...(left ? [left] : [])].reverse();
+}
+
 export function kindOf(node: AstGrep.SgNode | null | undefined): string {
   return String(node?.kind() ?? '');
 }

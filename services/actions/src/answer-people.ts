@@ -10,7 +10,7 @@ import {
   SuggestAction,
   type SuggestActionInput,
 } from '#commands';
-import { action, type Actor, authorise, type Case, caseFile, deriveId, unknownCase } from '#domain';
+import { action, type Actor, type Case, deriveId, readCaseAs } from '#domain';
 import { type CommandContext, Log, OnCommand } from '#log';
 import { Actions } from './actions.js';
 import { Proposals } from './proposals.js';
@@ -47,11 +47,7 @@ export class AnswerPeople {
     return { id, sequence: (await this.log.execute(action, id, command)).sequence };
   }
 
-  private async caseFor(actor: Actor, id: string): Promise<Case> {
-    const state = await this.log.read(caseFile, id);
-    if (!state) throw unknownCase();
-    const objection = authorise(actor, 'see-findings', state.repositoryId || null);
-    if (objection) throw objection;
-    return state;
+  private caseFor(actor: Actor, id: string): Promise<Case> {
+    return readCaseAs(this.log, id, actor, 'see-findings');
   }
 }

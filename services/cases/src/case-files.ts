@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import {
   type Actor,
-  authorise,
   type Case,
   CASE_CHANGED,
   CASE_ENDED,
@@ -11,9 +10,9 @@ import {
   type CaseReport,
   type Gate,
   type Permission,
+  readCaseAs,
   readGates,
   Refusal,
-  unknownCase,
 } from '#domain';
 import { present } from '#events';
 import { Clock, Log } from '#log';
@@ -30,13 +29,8 @@ export class CaseFiles {
     private readonly clock: Clock,
   ) {}
 
-  /** The case, if the actor has that permission in its repository. */
-  async require(id: string, actor: Actor, permission: Permission): Promise<Case> {
-    const state = await this.log.read(caseFile, id);
-    if (!state) throw unknownCase();
-    const objection = authorise(actor, permission, state.repositoryId || null);
-    if (objection) throw objection;
-    return state;
+  require(id: string, actor: Actor, permission: Permission): Promise<Case> {
+    return readCaseAs(this.log, id, actor, permission);
   }
 
   async decide(id: string, change: CaseChange): Promise<Decided> {

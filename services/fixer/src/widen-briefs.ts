@@ -1,17 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { widened } from '#briefs';
 import { type Changed, TakeWidening, WidenBrief, type WidenBriefInput } from '#commands';
-import {
-  authorise,
-  type Brief,
-  briefing,
-  caseFile,
-  getJson,
-  objectionToWidening,
-  putJson,
-  refuse,
-  unknownCase,
-} from '#domain';
+import { type Brief, briefing, caseFile, getJson, objectionToWidening, putJson, readCaseAs, refuse } from '#domain';
 import { type BriefWidened, BriefWidenedSchema, create, present } from '#events';
 import { BlobStore, type CommandContext, Commands, Log, OnCommand } from '#log';
 import { StepWorker } from '#worker';
@@ -44,10 +34,9 @@ export class WidenBriefs {
     { id: caseId, allow, paths }: WidenBriefInput,
     { id, actor }: CommandContext,
   ): Promise<BriefWidened> {
-    const state = await this.log.read(caseFile, caseId);
-    if (!state) throw unknownCase();
+    const state = await readCaseAs(this.log, caseId, actor, 'approve');
     const { repositoryId } = state;
-    const objection = authorise(actor, 'approve', repositoryId || null) ?? objectionToWidening(state);
+    const objection = objectionToWidening(state);
     if (objection) throw objection;
 
     const { scopeId, blob: fromBlob } = present(state.brief);

@@ -1,7 +1,7 @@
 import type { SgNode } from '@ast-grep/napi';
 import { type Binding, calleeIn, type Dialect, type Shape } from '../code/dialect.js';
 import { holeUnit, literalUnit, type Operand, type Unit, valueOperand } from '../code/text.js';
-import { kindOf, partsOf } from '../grammars.js';
+import { kindOf, partsOf, termsOf } from '../grammars.js';
 import { spanOf } from '../spans.js';
 
 const FUNCTIONS = [
@@ -123,15 +123,6 @@ function shapeOf(node: SgNode): Shape {
             : 'other',
       };
   }
-}
-
-function termsOf(sum: SgNode): SgNode[] {
-  const terms: SgNode[] = [];
-  let left: SgNode | null = sum;
-  for (; left?.is('binary_expression') && left.field('operator')?.text() === '+'; left = left.field('left')) {
-    terms.push(left.field('right') ?? left);
-  }
-  return [...terms, ...(left ? [left] : [])].reverse();
 }
 
 function operandOf(node: SgNode): Operand {

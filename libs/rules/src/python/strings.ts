@@ -1,6 +1,6 @@
 import type { SgNode } from '@ast-grep/napi';
 import { holeUnit, literalUnit, type Operand, type Text, type Unit, valueOperand } from '../code/text.js';
-import { kindOf, partsOf } from '../grammars.js';
+import { kindOf, partsOf, termsOf } from '../grammars.js';
 import { type Span, spanOf } from '../spans.js';
 
 /** How a format writes its holes, and which value each takes. */
@@ -78,15 +78,6 @@ function braces(values: readonly SgNode[], keys: readonly string[], all: SgNode)
 
 function formatOf(specifier: string): Unit['format'] {
   return specifier === '' ? undefined : /:.*[dfx]$/.test(specifier) ? 'number' : 'other';
-}
-
-function termsOf(sum: SgNode): SgNode[] {
-  const terms: SgNode[] = [];
-  let left: SgNode | null = sum;
-  for (; left?.is('binary_operator') && left.field('operator')?.text() === '+'; left = left.field('left')) {
-    terms.push(left.field('right') ?? left);
-  }
-  return [...terms, ...(left ? [left] : [])].reverse();
 }
 
 function operandsOf(node: SgNode, format?: Format): Operand[] {

@@ -1,8 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { parse } from 'ini';
 import { RegistryUnavailable } from '../../ecosystem.js';
+import { readConfiguration } from '../configuration-file.js';
 import { stringEntries } from '../../json-file.js';
 import type { Registries } from '../../registries.js';
 
@@ -32,10 +32,7 @@ export async function loadNpmConfig({ env, projectDir }: Registries): Promise<Np
 }
 
 async function settingsIn(path: string, env: Registries['env']): Promise<[string, string][]> {
-  const text = await readFile(path, 'utf8').catch(({ code }: NodeJS.ErrnoException) => {
-    if (code === 'ENOENT') return '';
-    throw new RegistryUnavailable(`The npm configuration ${path} cannot be read (${code}). Check its path and rights.`);
-  });
+  const text = await readConfiguration(path);
   const expand = (written: string): string =>
     written.replace(/\$\{([^${}?]+)(\?)?\}/g, (whole, name: string, optional) => env[name] ?? (optional ? '' : whole));
   return stringEntries(parse(text)).map(([key, value]) => [expand(key), expand(value)]);

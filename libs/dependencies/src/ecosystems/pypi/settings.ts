@@ -1,7 +1,6 @@
-import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { RegistryUnavailable } from '../../ecosystem.js';
+import { readConfiguration } from '../configuration-file.js';
 import { asObject, asString, type JsonObject } from '../../json-file.js';
 import type { Registries } from '../../registries.js';
 import { parseTomlFile } from '../../toml-edit.js';
@@ -36,7 +35,7 @@ export async function loadSettings(env: Env): Promise<Settings> {
     Promise.all(uvFiles.map(async (path) => uvIndexesIn(await tomlAt(path)))),
     tomlAt(join(poetryDir, 'config.toml')),
     tomlAt(join(poetryDir, 'auth.toml')),
-    textAt(env['NETRC'] ?? join(home, '.netrc')),
+    readConfiguration(env['NETRC'] ?? join(home, '.netrc')),
   ]);
   const repositories = [
     ...Object.entries(env).map(([key, url]) => [/^POETRY_REPOSITORIES_(.+)_URL$/.exec(key)?.[1], url]),
@@ -67,15 +66,8 @@ export async function loadSettings(env: Env): Promise<Settings> {
   };
 }
 
-function textAt(path: string): Promise<string> {
-  return readFile(path, 'utf8').catch(({ code }: NodeJS.ErrnoException) => {
-    if (code === 'ENOENT' || code === 'ENOTDIR') return '';
-    throw new RegistryUnavailable(`The configuration ${path} cannot be read (${code}). Check its path and rights.`);
-  });
-}
-
 async function tomlAt(path: string): Promise<JsonObject> {
-  return (await parseTomlFile(path, await textAt(path))).value;
+  return (await parseTomlFile(path, await readConfiguration(path))).value;
 }
 
 /** Addresses with spaces between them, each perhaps as `name=address`. */
@@ -85,7 +77,7 @@ function listed(text = ''): DeclaredIndex[] {
 
 /** The first file that has a setting decides it. A value goes on over indented lines, which `ini` does not read. */
 async function pipSettings(env: Env, paths: readonly string[]): Promise<IndexSettings> {
-  const sections = (await Promise.all(paths.map(textAt))).flatMap((text) =>
+  const sections = (await Promise.all(paths.map(readConfiguration))).flatMap((text) =>
     ['[install]', '[global]'].flatMap((name) => text.split(/^\uFEFF?(?=\[)/m).filter((part) => part.startsWith(name))),
   );
   const setting = (key: string): DeclaredIndex[] => {

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Tree } from '#workspace';
 import type { NpmRelease } from '../../ecosystems/npm/packument.js';
 import { npmEcosystem } from '../../ecosystems/npm/versions.js';
-import { asObject, asString, stringAt } from '../../json-file.js';
+import { asObject, asString, stringAt, stringsIn } from '../../json-file.js';
 import { selectorOf } from './overrides.js';
 import { type PnpmProject, WORKSPACE_FILE } from './project.js';
 
@@ -25,8 +25,8 @@ export async function settingsOf(tree: Tree, project: PnpmProject): Promise<Sett
   const { lock, workspace } = project.state;
   const pnpm = versionsOf(project);
   const { minimumReleaseAge = isAtLeast(pnpm[0], '11.0.0') ? DAY_MINUTES : 0 } = workspace;
-  const exempt = listed(workspace.minimumReleaseAgeExclude).map(selectorOf);
-  const ignored = listed(lock.value.ignoredOptionalDependencies);
+  const exempt = stringsIn(workspace.minimumReleaseAgeExclude).map(selectorOf);
+  const ignored = stringsIn(lock.value.ignoredOptionalDependencies);
   let nested = false;
   for (let folder = posix.dirname(project.lockfile.path); folder !== '.' && !project.workspace && !nested;) {
     folder = posix.dirname(folder);
@@ -64,10 +64,6 @@ function versionsOf({ state: { lock, manifests, workspace }, toolLocks }: PnpmPr
   // Version 11 no longer reads the "pnpm" field.
   const usesField = Object.keys(asObject(root.pnpm)).length > 0 && !isAtLeast(lowest, '11.0.0');
   return [lowest, major ? `${major}.999.0` : usesField ? '10.999.0' : LATEST];
-}
-
-function listed(value: unknown): string[] {
-  return Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
 }
 
 /** pnpm's patterns for names, where `*` stands for anything. */

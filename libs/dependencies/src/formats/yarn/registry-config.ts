@@ -1,7 +1,6 @@
-import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { RegistryUnavailable } from '../../ecosystem.js';
+import { readConfiguration } from '../../ecosystems/configuration-file.js';
 import { loadNpmConfig, type NpmConfig, PUBLIC_REGISTRY } from '../../ecosystems/npm/npmrc.js';
 import { asObject, asString, type JsonObject } from '../../json-file.js';
 import type { Registries } from '../../registries.js';
@@ -21,12 +20,12 @@ export async function loadYarnConfig(
   const dirs = [env['HOME'] ?? homedir(), ...(lockfileDir ? foldersDownTo(lockfileDir) : [])];
   const npm = await loadNpmConfig(registries);
   if (!berry) {
-    const files = await Promise.all(dirs.map((dir) => textOf(join(dir, '.yarnrc'))));
+    const files = await Promise.all(dirs.map((dir) => readConfiguration(join(dir, '.yarnrc'))));
     const variable: Setting[] = env['YARN_REGISTRY'] ? [['registry', unaliased(env['YARN_REGISTRY'])]] : [];
     return new Map([...files.flatMap(classicSettings), ...npm, ...variable]);
   }
   const paths = dirs.map((dir) => join(dir, '.yarnrc.yml'));
-  const files = await Promise.all(paths.map(async (file) => parseYarnrc(file, await textOf(file))));
+  const files = await Promise.all(paths.map(async (file) => parseYarnrc(file, await readConfiguration(file))));
   const variables = {
     npmRegistryServer: env['YARN_NPM_REGISTRY_SERVER'],
     npmAuthToken: env['YARN_NPM_AUTH_TOKEN'],
@@ -37,15 +36,6 @@ export async function loadYarnConfig(
 
 function foldersDownTo(dir: string): string[] {
   return dirname(dir) === dir ? [dir] : [...foldersDownTo(dirname(dir)), dir];
-}
-
-function textOf(path: string): Promise<string> {
-  return readFile(path, 'utf8').catch(({ code }: NodeJS.ErrnoException) => {
-    if (code === 'ENOENT') return '';
-    throw new RegistryUnavailable(
-      `The Yarn configuration ${path} cannot be read (${code}). Check its path and rights.`,
-    );
-  });
 }
 
 /** Yarn's own registry is npm's under another name. */
