@@ -2,11 +2,21 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { openAdvisories } from '#advisories';
-import { DEFAULT_SETTINGS, digestOf, EMPTY_FIX, getJson, nextStep, putJson, verifies } from '#domain';
-import { create, Goal, RunRequestSchema } from '#events';
+import {
+  BlobLost,
+  changeTo,
+  DEFAULT_SETTINGS,
+  digestOf,
+  EMPTY_FIX,
+  getJson,
+  nextStep,
+  putJson,
+  verifies,
+} from '#domain';
+import { CheckStatus, create, Goal, RunRequestSchema } from '#events';
 import { osvRecord, writeOsvExport } from '#testing';
 import { memoryTree } from '#workspace';
-import { answerAttempt, answerScan, answerVerdict, concludeRun } from './index.js';
+import { answerAttempt, answerScan, answerVerdict, concludeRun, failingOnOutage } from './index.js';
 import { memoryBlobs } from './memory-blobs.js';
 
 const manifest = { dependencies: { merge: '^1.0.0' } };
@@ -69,6 +79,25 @@ it('declines, with the reason, when all that is left stayed uncleared', async ()
   const answer = await answerAttempt({ ...scan, target: findings[0].file, refutationBlobs: [refutation] }, context);
   expect(answer.$typeName).toBe('suture.fix.v1.FixDeclined');
   expect((await getJson(context.blobs, answer.fixBlob)).left).toMatchObject([{ findingId: findings[0].id }]);
+});
+
+it('reaches no verdict while the log fails to give the advisories, unless they are lost for good', async () => {
+  const { context, scan, findings } = await scanned();
+  const [{ file, id }, before] = [findings[0], JSON.stringify(lockfile)];
+  const patch = [changeTo(file, before, before.replace('"1.0.0"', '"1.0.1"'))];
+  const fixBlob = await putJson(context.blobs, { ...EMPTY_FIX, patch, claims: [id] });
+  const rescanWith = async (error) => {
+    const get = (hash) => (error && hash === scan.advisoriesBlob ? Promise.reject(error) : context.blobs.get(hash));
+    const { checks } = await failingOnOutage({ ...context.blobs, get }, (blobs) =>
+      answerVerdict({ ...scan, fixBlob }, { ...context, blobs }),
+    );
+    return checks.find(({ name }) => name === 'rescan').status;
+  };
+  await expect(rescanWith(new Error('timeout'))).rejects.toThrow('timeout');
+  expect([await rescanWith(), await rescanWith(new BlobLost('Gone.'))]).toEqual([
+    CheckStatus.PASS,
+    CheckStatus.DID_NOT_RUN,
+  ]);
 });
 
 it('works out the digest itself, and hands no stray patch to git', async () => {

@@ -6,7 +6,7 @@ import { type Answer, RELEASE_WATCH_ID, releaseWatch, run, type StepDecider } fr
 import type { RunRequest } from '#events';
 import { BlobStore, Bus, Clock, Commands, fairShare, Log } from '#log';
 import { Config } from '#platform';
-import type { StepContext } from '#steps';
+import { failingOnOutage, type StepContext } from '#steps';
 import { type GitStore, GitStores, type History, type Remote, type Tree } from '#workspace';
 import { type Means, meansOf } from './means.js';
 
@@ -77,7 +77,8 @@ export class StepWorker {
         () => undefined,
       );
       try {
-        const answer = await work(await this.contextOf(started.request, signal));
+        const context = await this.contextOf(started.request, signal);
+        const answer = await failingOnOutage(this.blobs, (blobs) => work({ ...context, blobs }));
         // Work that was cut short may have mistaken that for a result.
         signal.throwIfAborted();
         await held.execute(answer);

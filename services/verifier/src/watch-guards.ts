@@ -34,7 +34,7 @@ import {
   RunRequestSchema,
 } from '#events';
 import { BlobStore, Commands, Log, OnEvent, type StoredEvent } from '#log';
-import { surveyOf } from '#steps';
+import { failingOnOutage, surveyOf } from '#steps';
 import { StepWorker } from '#worker';
 
 interface Push {
@@ -105,9 +105,11 @@ export class WatchGuards {
       const baseTree = base && context.checkout.tree(base.commit);
       const results: GuardResult[] = [];
       for (const { caseId, guardsBlob, advisoriesBlob } of armed) {
-        const survey = surveyOf(context, loadAdvisories(this.blobs, advisoriesBlob));
         const guards = await getJson<Guard[]>(this.blobs, guardsBlob);
-        results.push({ caseId, ...(await this.runner.run(guards, survey, baseTree)) });
+        const result = await failingOnOutage(this.blobs, (blobs) =>
+          this.runner.run(guards, surveyOf(context, loadAdvisories(blobs, advisoriesBlob)), baseTree),
+        );
+        results.push({ caseId, ...result });
       }
       // Work that was cut short may have mistaken that for a result.
       held.signal.throwIfAborted();
