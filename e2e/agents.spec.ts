@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { eventually, startModel } from '#testing';
+import { eventually, freePort, startModel } from '#testing';
 import { CALCULATOR, outcomesOf } from './fixtures/code.js';
 import { startDatabase } from './fixtures/database.js';
 import { launch } from './fixtures/program.js';
@@ -24,11 +24,15 @@ beforeAll(async () => {
   const { SUTURE_MODEL_API_KEY: key, ...choice } = model.env('anthropic');
   mkdirSync(world.env.SUTURE_DATA, { recursive: true });
   writeFileSync(join(world.env.SUTURE_DATA, 'secrets.env'), `SUTURE_MODEL_API_KEY=${key}\n`);
+  const port = await freePort();
+  world.metricsUrl = `http://localhost:${port}/metrics`;
   const env = {
     ...world.env,
     ...choice,
     SUTURE_MODEL_RATES: '3,15,3,3',
     SUTURE_DATABASE_URL: database.url,
+    OTEL_METRICS_EXPORTER: 'prometheus',
+    OTEL_EXPORTER_PROMETHEUS_PORT: String(port),
   };
   suture = launch(resolve('bin/suture'), ['up', (await world.user.project()).dir], { env });
   world.url = await suture.printed(/Suture is ready at (\S+)/);
@@ -56,6 +60,9 @@ const shown = async ({ id }) => (await world.cli('runs', 'show', id, '--transcri
 const usageOf = async ({ id }) =>
   (await world.graphql(`{ run(id: "${id}") { usage { turns costUsd estimated } } }`)).usage;
 
+const spentUsd = async () =>
+  Number(/^suture_model_spend_usd_total\{.* (\S+)$/m.exec(await (await fetch(world.metricsUrl)).text())[1]);
+
 describe('a finding with no codemod', () => {
   it('is fixed on the second attempt, which starts from the original and is told why the first was refuted', async () => {
     const pull = await calculator();
@@ -67,6 +74,7 @@ describe('a finding with no codemod', () => {
       pull.edit(MENDED),
       'Parsed as JSON.',
     );
+    const beforeUsd = await spentUsd();
     const run = await pull.run();
     expect([outcomesOf(run), run.fixes.map(({ status }) => status)]).toEqual([
       [`${pull.path}:5 FIXED`],
@@ -74,7 +82,9 @@ describe('a finding with no codemod', () => {
     ]);
     await eventually(() => {
       const spans = world.spans.filter(({ traceId }) => traceId === run.traceId);
-      expect(spans.map(({ name }) => name)).toEqual(expect.arrayContaining(['invoke_agent', 'execute_tool edit_file']));
+      expect(spans.map(({ name }) => name)).toEqual(
+        expect.arrayContaining(['invoke_agent', expect.stringMatching(/^chat /), 'execute_tool edit_file']),
+      );
       expect(JSON.stringify(spans)).toContain('gen_ai.usage.input_tokens');
       expect(JSON.stringify(spans)).not.toContain('req.query');
     });
@@ -87,13 +97,9 @@ describe('a finding with no codemod', () => {
         ({ tokens: { input, cacheRead, cacheWrite, output } = {} }) =>
           (3 * (input + cacheRead + cacheWrite) + 15 * output) / 1e6 || 0,
       );
-    expect(await usageOf(run)).toMatchObject({
-      costUsd: expect.closeTo(
-        dollars.reduce((a, b) => a + b),
-        6,
-      ),
-      estimated: false,
-    });
+    const totalUsd = dollars.reduce((a, b) => a + b);
+    expect(await usageOf(run)).toMatchObject({ costUsd: expect.closeTo(totalUsd, 6), estimated: false });
+    expect((await spentUsd()) - beforeUsd).toBeCloseTo(totalUsd, 6);
     expect(await shown(run)).toMatch(/Simplified\..*Parsed as JSON\./s);
   });
 

@@ -17,6 +17,7 @@ import { sandboxRunner } from '#sandbox';
 import { eventually, hasKubernetes, startKubernetes, User } from '#testing';
 import { fetching, shell } from '../libs/sandbox/src/fixtures/jobs.js';
 import { authorization, registry, TOKEN } from '../libs/sandbox/src/fixtures/registry.js';
+import { reachIn } from './fixtures/network-policies.js';
 import { givenTo, objectsIn, render, templateOf } from './fixtures/pods.js';
 import { startSandboxNode, workerAccount } from './fixtures/sandbox-node.js';
 
@@ -189,6 +190,38 @@ it('has Skaffold build the image that the manifests name, and deploy each overla
         .toSorted();
     expect([named('Deployment'), named('HorizontalPodAutoscaler')]).toEqual([SERVICES.toSorted(), SERVICES.toSorted()]);
     expect(named('PodDisruptionBudget')).toEqual([...SERVICES, 'nats'].toSorted());
+  });
+
+  it('gives each service probes, requests and TLS, and NATS three replicas', () => {
+    for (const object of production.filter(({ kind }) => kind === 'Deployment')) {
+      const { spec } = templateOf(object);
+      expect(spec.containers[0]).toMatchObject({
+        livenessProbe: { httpGet: { path: '/healthz' } },
+        readinessProbe: { httpGet: { path: expect.stringMatching(/^\/readyz/) } },
+        resources: { requests: { cpu: expect.any(String), memory: expect.any(String) } },
+      });
+      expect(givenTo(spec, production).env).toMatchObject({
+        SUTURE_NATS_URL: expect.stringMatching(/^tls:/),
+        SUTURE_NATS_REPLICAS: '3',
+      });
+    }
+    expect(production.find(({ kind }) => kind === 'StatefulSet').spec.replicas).toBe(3);
+  });
+
+  it('has network policies that open only the ways that each pod needs', () => {
+    const reach = reachIn(production);
+    const names = workloads(production).map(({ metadata }) => metadata.name);
+    const reaching = (target, port) => names.filter((name) => reach(name, port).includes(target)).toSorted();
+    const workers = ['fixer', 'scanner', 'verifier'];
+    expect(reach('sandbox', 7421)).toEqual(workers);
+    expect([53, 443, 4222, 7420, 7422].flatMap((port) => reach('sandbox', port))).toEqual([]);
+    expect(reach('outside', 7420)).toEqual(['gateway', 'ingest']);
+    expect([4222, 7421, 9464].flatMap((port) => reach('outside', port))).toEqual([]);
+    expect(reaching('nats', 4222)).toEqual([...SERVICES, 'migrate'].toSorted());
+    expect(reaching('forges', 40_000)).toEqual(workers);
+    const outbound = [...workers, 'forges', 'gateway', 'notifier', 'recovery', 'settings'];
+    expect(reaching('outside', 443)).toEqual(outbound.toSorted());
+    expect(reaching('outside', 5432)).toEqual([...outbound, 'backlog', 'cases', 'migrate', 'projector'].toSorted());
   });
 
   (process.platform === 'linux' ? describe : describe.skip)('a sandboxed job', () => {
