@@ -1,6 +1,6 @@
 import { validated } from '#log';
 import { DiscardApprovalInput } from './approval-commands.js';
-import { catalogEntryOf, DefineActionInput, matchesWhole } from './runner-commands.js';
+import { catalogEntryOf, DefineActionInput, matchesWhole } from './catalog-commands.js';
 
 const ID = '0'.repeat(20);
 const entryOf = (more) =>

@@ -3,10 +3,10 @@ import { Type } from 'class-transformer';
 import { ArrayMaxSize, IsBoolean, IsString, Matches, MaxLength, ValidateNested } from 'class-validator';
 import { type ActionChoice, MAX_RATIONALE_LENGTH } from '#domain';
 import type { CommandType } from '#log';
+import { IsActionName } from './catalog-commands.js';
 import { IsId } from './is-id.js';
 import { Optional } from './optional-fields.js';
 import type { Changed } from './repository-commands.js';
-import { IsActionName } from './runner-commands.js';
 
 @InputType({ description: 'The value of one parameter.' })
 class ActionValueInput {

@@ -1,6 +1,7 @@
 import 'reflect-metadata';
 import type { CommandType } from '#log';
 import { ACTION_COMMANDS } from './action-commands.js';
+import { CATALOG_COMMANDS } from './catalog-commands.js';
 import { RUNNER_COMMANDS } from './runner-commands.js';
 import { DismissFindings, RestoreFindings } from './backlog-commands.js';
 import { GrantApproval, DiscardApproval } from './approval-commands.js';
@@ -58,6 +59,7 @@ import { WORKFLOW_COMMANDS } from './workflow-commands.js';
 
 export * from './brief-commands.js';
 export * from './action-commands.js';
+export * from './catalog-commands.js';
 export * from './runner-commands.js';
 export * from './description-commands.js';
 export * from './backlog-commands.js';
@@ -133,6 +135,7 @@ export const COMMANDS: readonly CommandType[] = [
   ...DECIDING_COMMANDS,
   GrantApproval,
   DiscardApproval,
+  ...CATALOG_COMMANDS,
   ...RUNNER_COMMANDS,
   ...ACTION_COMMANDS,
   InspectRepository,
