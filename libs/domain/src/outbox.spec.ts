@@ -67,10 +67,24 @@ it('keeps news from before a restore apart from later news, which gets an id of 
   quiet.when({ ...TICK, ...restored }, { nowMs });
   expect(quiet.events).toMatchObject([{ notificationId: sent, atMs: 0 }]);
   busy.when({ ...gathering(newsOf(1), { ...newsOf(2), atMs: nowMs }), ...restored }, { nowMs });
-  expect(busy.events).toMatchObject([{ notificationId: sent, atMs: 0 }, { keys: ['2'] }]);
+  expect(busy.events).toMatchObject([
+    { keys: ['1'] },
+    { notificationId: sent, atMs: MINUTE_MS - 1, digest: { counts: { 'critical-finding': 2 } } },
+    { keys: ['2'] },
+  ]);
   busy.when({ ...TICK, ...restored }, { nowMs: nowMs + 3000 });
   expect(busy.events).toMatchObject([{ atMs: nowMs + 3000, digest: { counts: { 'critical-finding': 1 } } }]);
   expect([sent, sentNext]).not.toContain(busy.events[0].notificationId);
+});
+
+it('gives news from before a restore that is read late a digest of its own, dated before the restore', () => {
+  const [restored, nowMs] = [{ restoredAtMs: MINUTE_MS }, 2 * MINUTE_MS];
+  const box = given(outbox);
+  box.when({ ...gathering({ ...newsOf(2), atMs: nowMs }), ...restored }, { nowMs });
+  box.when({ ...gathering(newsOf(1, 7)), ...restored }, { nowMs });
+  expect(box.events).toMatchObject([{ atMs: nowMs, digest: { counts: { 'critical-finding': 1 } } }, { keys: ['1'] }]);
+  box.when({ ...TICK, ...restored }, { nowMs });
+  expect(box.events).toMatchObject([{ atMs: MINUTE_MS - 1, digest: { counts: { 'critical-finding': 7 } } }]);
 });
 
 it('counts each piece of news once, and lists some of every event within the bound', async () => {

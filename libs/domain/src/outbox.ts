@@ -71,17 +71,14 @@ export const outbox: Decider<Outbox, OutboxCommand & Setting, NewsGathered | Dig
   initial: { keys: [], closedCount: 0, closedAtMs: [], heldUntilMs: 0 },
 
   decide(command, state, { nowMs }) {
-    const { channelId, restoredAtMs } = command;
-    const lastAtMs = state.open?.lastAtMs ?? Infinity;
-    const fromBackup = lastAtMs < restoredAtMs ? closed(channelId, state, lastAtMs) : undefined;
     switch (command.type) {
       case 'Gather': {
-        const news = command.news.filter(({ atMs }) => atMs >= restoredAtMs);
-        if (!fromBackup) return gather(news, state, nowMs);
-        return [fromBackup, ...gather(news, { ...state, open: undefined }, nowMs)];
+        const { old = [], fresh = [] } = Object.groupBy(command.news, ({ atMs }) => ageOf(atMs, command));
+        const first = gatherApart(old, state, command.restoredAtMs - 1, command, nowMs);
+        return [...first, ...gatherApart(fresh, first.reduce(outbox.evolve, state), nowMs, command, nowMs)];
       }
       case 'Tick':
-        return nowMs < (closingTimeOf(state) ?? Infinity) ? [] : [fromBackup ?? closed(channelId, state, nowMs)];
+        return nowMs < (closingTimeOf(state) ?? Infinity) ? [] : [closed(state, command, nowMs)];
       case 'Hold':
         return command.untilMs > state.heldUntilMs ? [create(OutboxHeldSchema, { untilMs: command.untilMs })] : [];
       case 'Release':
@@ -122,11 +119,29 @@ export function closingTimeOf({ open, closedAtMs, heldUntilMs }: Outbox): number
   return Math.max(Math.min(quietAtMs, open.firstAtMs + MAX_OPEN_MS), allowedAtMs, heldUntilMs);
 }
 
-/** The count alone would come round again after a restore, and receivers drop an id that they have seen. */
-function closed(channelId: string, { open, closedCount }: Outbox, atMs: number): DigestClosed {
-  const { digest, firstAtMs } = present(open);
-  const notificationId = deriveId('notification', channelId, closedCount, firstAtMs);
+function ageOf(atMs: number, { restoredAtMs }: Setting): 'old' | 'fresh' {
+  return atMs < restoredAtMs ? 'old' : 'fresh';
+}
+
+/** A digest of old news is dated before the restore, which has its message cancelled and not sent. */
+function closed({ open, closedCount }: Outbox, setting: Setting, nowMs: number): DigestClosed {
+  const { digest, firstAtMs, lastAtMs } = present(open);
+  // The count alone would come round again after a restore, and receivers drop an id that they have seen.
+  const notificationId = deriveId('notification', setting.channelId, closedCount, firstAtMs);
+  const atMs = ageOf(lastAtMs, setting) === 'old' ? lastAtMs : nowMs;
   return create(DigestClosedSchema, { notificationId, digest, atMs });
+}
+
+function gatherApart(
+  news: readonly News[],
+  state: Outbox,
+  atMs: number,
+  setting: Setting,
+  nowMs: number,
+): (NewsGathered | DigestClosed)[] {
+  if (ageOf(state.open?.lastAtMs ?? atMs, setting) === ageOf(atMs, setting)) return gather(news, state, atMs);
+  const gathered = gather(news, { ...state, open: undefined }, atMs);
+  return gathered.length === 0 ? [] : [closed(state, setting, nowMs), ...gathered];
 }
 
 function gather(news: readonly News[], state: Outbox, atMs: number): NewsGathered[] {
