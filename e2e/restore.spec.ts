@@ -69,11 +69,17 @@ it('restores a live install paused, with unspent approvals void, and writes noth
     expect(await world.list(`findings(filter: { repositoryId: "${merged.repository.id}" })`, 'id')).toEqual([]),
   );
   await world.remember({ repositoryId: merged.repository.id }, 'Pin nothing.');
-  const [held, later] = [
+  const [held, later, noted] = [
     await connected(world, { 'a.py': python(WEAK_YAML) }),
     await connected(world, { 'b.py': python(WEAK_YAML) }),
+    await connected(world, { 'c.py': python(WEAK_YAML) }),
   ];
-  await Promise.all([held.fix(null, '--hold'), later.hasFindings(1)]);
+  const [tickets, issue] = [ticketsIn(world), noted.forge.openIssue('Weak YAML', '', 'writer')];
+  await tickets.link(await noted.findingIn(null), `#${issue.number}`);
+  await Promise.all([held.fix(null, '--hold'), later.hasFindings(1), noted.fix(null)]);
+  const hasNoted = (count) =>
+    eventually(async () => expect(await world.list('events(type: "TicketNoted")', 'id')).toHaveLength(count));
+  await hasNoted(1);
   const [{ id, digest }] = await eventually(async () => {
     const waiting = await world.cliJson('approvals', 'list');
     expect(waiting).toHaveLength(1);
@@ -91,16 +97,23 @@ it('restores a live install paused, with unspent approvals void, and writes noth
   const contents = await world.graphql(CONTENTS);
   expect(await operate(world.env, 'backup', file)).toMatchObject({ code: 0, stderr: '' });
   await world.cli('resume');
-  const [tickets, findingId] = [ticketsIn(world), await later.findingIn(null)];
+  const findingId = await later.findingIn(null);
   const { key, url } = (await tickets.create(findingId, 'tracker: "forge"')).ticket;
   await later.fix(null);
   await held.reaches('OPEN');
+  await Object.assign(noted.forge.pullRequest(1), { draft: false }).merge();
+  await hasNoted(2);
 
   expect(await restore(file, credentials, world.env)).toContain('Unspent approvals voided: 1.');
   await eventually(async () => expect(await world.graphql(CONTENTS)).toEqual(contents));
   expect(await world.graphql('{ organisation { paused } }')).toEqual({ paused: true });
-  await eventually(async () => expect((await world.cli('resume')).stderr).toContain(later.forge.pullRequest(1).url));
-  await later.forge.pullRequest(1).close();
+  // The backup knows of the request for one, and nothing of the other.
+  const opened = [held, later].map(({ forge }) => forge.pullRequest(1));
+  await eventually(async () => {
+    const { stderr } = await world.cli('resume');
+    for (const pullRequest of opened) expect(stderr).toContain(pullRequest.url);
+  });
+  for (const pullRequest of opened) await pullRequest.close();
   await world.pass(600_000);
   await eventually(async () => expect(await world.cli('resume')).toMatchObject({ code: 0 }));
   await eventually(async () => expect((await held.requests())[0].stage).not.toMatch(/RUNNING|HELD|AWAITING/));
@@ -113,6 +126,8 @@ it('restores a live install paused, with unspent approvals void, and writes noth
   expect(await tickets.create(findingId, 'tracker: "forge"')).toEqual({ pending: false, ticket: { key, url } });
   await eventually(async () => expect(await notifications()).toEqual([{ status: 'CANCELLED' }]));
   expect(receiver.requests).toHaveLength(1);
+  await hasNoted(2);
+  expect(issue.comments()).toHaveLength(2);
 
   const { SUTURE_STORE_AS: name } = process.env;
   if (!name) return;

@@ -6,6 +6,7 @@ import {
   fixQueue,
   messageOf,
   type Obstacle,
+  ownPullRequest,
   readSettings,
   reconciliation,
   reconciliationIdOf,
@@ -84,10 +85,14 @@ export class Reconcile {
   private async forgottenIn({ id, access }: ConnectedRepository): Promise<string[]> {
     const forge = access.pullRequests;
     if (!forge) return [];
-    const known = new Set((await this.log.read(fixQueue, id)).requests.map((request) => branchOfRequest(request.id)));
+    const { requests } = await this.log.read(fixQueue, id);
+    const requestIds = new Map(requests.map((request) => [branchOfRequest(request.id), request.id]));
     const urls = [];
     for (const branch of await branchesStartingWith(await access.remote(), FIX_BRANCHES)) {
-      const found = known.has(branch) ? undefined : await forge.findByBranch(branch);
+      const requestId = requestIds.get(branch);
+      // A request is not enough: its run may end here with nothing published, as when its approval was voided.
+      const isKnown = requestId && (await this.log.read(ownPullRequest, requestId));
+      const found = isKnown ? undefined : await forge.findByBranch(branch);
       if (found && (await forge.standing(found.number))?.state === 'open') urls.push(found.url);
     }
     return urls;
