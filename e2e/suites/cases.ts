@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { MINUTE_MS } from '#domain';
 import { queries } from '#read-models';
-import { eventually, osvRecord, writeOsvExport } from '#testing';
+import { eventually, osvRecord, startReceiver, writeOsvExport } from '#testing';
 import { caseNamed, caseOfFinding, openCase, QUICK, statusesOf } from '../fixtures/cases.js';
 import { python, WEAK_YAML } from '../fixtures/code.js';
 import { withDatabase } from '../fixtures/database.js';
@@ -168,7 +169,7 @@ export function describeCases(getWorld) {
       await policy('autoBuild: false');
     });
 
-    it('takes its actions and their approvals along to another repository', async () => {
+    it('takes its actions, their approvals and its windows along to another repository', async () => {
       const actions = actionsIn(world);
       const off = () => world.repository({ 'a.txt': 'a' }, { enabled: false });
       const [from, to, { id: runnerId }] = await Promise.all([off(), off(), actions.addRunner('moving')]);
@@ -176,15 +177,46 @@ export function describeCases(getWorld) {
       const own = await openCase(world, `title: "Misplaced" repositoryId: "${from.id}"`);
       await actions.propose({ caseId: own.id, runnerId, name: 'look' });
       const proposal = await actions.proposedOn(own.id);
+      const window = await mutate(
+        world,
+        `openWindow(input: { caseId: "${own.id}" digest: "v1" })`,
+        '... on RecoveryWindow { id }',
+      );
       expect(await refusalOf(world, `editCase(input: { id: "${own.id}" repositoryId: "${to.id}" })`)).toBeUndefined();
 
       const listed = ({ id }) =>
-        Promise.all(['actions', 'approvals'].map((list) => world.list(`${list}(repositoryId: "${id}")`, 'id')));
+        Promise.all(
+          ['actions', 'approvals', 'windows'].map((list) => world.list(`${list}(repositoryId: "${id}")`, 'id')),
+        );
       const { id } = proposal;
       expect([await listed(from), await listed(to)]).toEqual([
-        [[], []],
-        [[{ id }], [{ id }]],
+        [[], [], []],
+        [[{ id }], [{ id }], [{ id: window.id }]],
       ]);
+
+      await using health = await startReceiver();
+      const probes = [];
+      const members = [];
+      for (const [name, { id: repositoryId }] of Object.entries({ Before: from, After: to })) {
+        const only = `name: "${name}" repositoryIds: ["${repositoryId}"]`;
+        probes.push(
+          await mutate(world, `saveProbe(input: { ${only} kind: HTTP url: "${health.url}" })`, '... on Probe { id }'),
+        );
+        await mutate(world, `addTeam(input: { ${only} })`);
+        members.push(await world.as('team-contributor', { teams: [name] }));
+      }
+      await world.pass(MINUTE_MS);
+      const seenBy = async (member) => [
+        await member.list(`windowEntries(windowId: "${window.id}")`, 'name'),
+        await member.list(`probeReadings(windowId: "${window.id}")`, 'probeName'),
+      ];
+      await eventually(async () =>
+        expect(await seenBy(members[1])).toEqual([[{ name: 'Deployment' }], [{ probeName: 'After' }]]),
+      );
+      expect(await seenBy(members[0])).toEqual([[], []]);
+      for (const probe of probes) await mutate(world, `deleteProbe(id: "${probe.id}")`);
+      for (const team of ['Before', 'After']) await mutate(world, `deleteTeam(input: { team: "${team}" })`);
+
       expect(await refusalOf(world, `discardApproval(id: "${id}")`)).toBeUndefined();
       await actions.once(proposal, { status: 'REJECTED' });
       await Promise.all([own.ask('close', 'reason: "Done"'), mutate(world, `revokeRunner(id: "${runnerId}")`)]);

@@ -8,7 +8,6 @@ import { replicaOf } from '../fixtures/replica.js';
 import { workflowsIn } from '../fixtures/workflows.js';
 
 const ROWS = 4;
-const NO_WINDOW = '0'.repeat(20);
 const NAMES = Array.from({ length: ROWS }, (_, index) => `Listed ${index}`);
 /** These are asked for as a team contributor, who sees only what the set-up below fills. */
 const IN_REPOSITORIES =
@@ -28,8 +27,8 @@ const WRITTEN_ROWS = {
     select 'listed-' || id, sequence, id, repository_id, id, 'a', 'It is back', 'waiting', true, now()
     from case_file where repository_id in (?)`,
   probe_reading: `(id, sequence, window_id, probe_id, probe_name, status, summary, counts, at)
-    select 'listed-' || id, sequence, '${NO_WINDOW}', id, 'Health', 'pass', 'Up', true, now()
-    from case_file where repository_id in (?)`,
+    select 'listed-' || case_file.id || watched.id, case_file.sequence, watched.id, case_file.id, 'Health', 'pass', 'Up', true, now()
+    from case_file, recovery_window watched where case_file.repository_id in (?)`,
   entered_advisory: `(id, title, severity, aliases, packages, record_blob, entered_by, entered_at)
     select 'listed-' || id, 'A flaw', 'high', '[]', '[]', coverage_blob, 'owner', now()
     from branch where run_id in (select id from run where repository_id in (?))`,
@@ -52,7 +51,7 @@ export function describeLists(getWorld) {
     const requiredOf = (name) =>
       ({
         inventory: 'package: "merge"',
-        probeReadings: `windowId: "${NO_WINDOW}"`,
+        probeReadings: `windowId: "${windowId}"`,
         windowEntries: `windowId: "${windowId}"`,
       })[name];
     const callOf = (name, args) => `${name}(${args} ${requiredOf(name) ?? ''})`;

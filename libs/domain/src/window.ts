@@ -124,6 +124,11 @@ export const recoveryWindow: Decider<RecoveryWindow | undefined, WindowCommand, 
   },
 };
 
+/** One that watches a commit stays in the repository that has the commit. */
+export function movesWithCase({ commit }: { readonly commit?: string | null }): boolean {
+  return !commit;
+}
+
 /** Since when the fix is known to have been in the environment without a break. */
 export function deployedSinceOf({ deployment }: RecoveryWindow): number | undefined {
   return deployment?.holdsFix ? deployment.recordedAtMs : undefined;

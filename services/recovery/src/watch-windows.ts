@@ -1,9 +1,11 @@
 import { Controller } from '@nestjs/common';
 import {
+  caseFile,
   conclusionOfProbe,
   deployedSinceOf,
   failureOfProbe,
   MINUTE_MS,
+  movesWithCase,
   nextReadingOf,
   NOT_WATCHING,
   probeHour,
@@ -54,7 +56,9 @@ export class WatchWindows {
   }
 
   private async watchesOf(windowId: string, window: RecoveryWindow, nowMs: number): Promise<Watch[]> {
-    const matching = probesOf(await this.log.read(probes, PROBES_ID), window.subject);
+    const { subject } = window;
+    const { repositoryId } = movesWithCase(subject) ? present(await this.log.read(caseFile, subject.caseId)) : subject;
+    const matching = probesOf(await this.log.read(probes, PROBES_ID), { ...subject, repositoryId });
     return Promise.all(
       matching.map(async (probe) => {
         for (const id of probeHourIdsOf({ windowId, window, probe }, nowMs)) {

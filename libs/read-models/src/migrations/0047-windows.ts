@@ -14,14 +14,14 @@ export class Windows extends Migration {
       create index "recovery_window_case_id_index" on "recovery_window" ("case_id");
 
       create table "window_entry" (
-        "id" text not null, "sequence" bigint not null, "window_id" text not null, "repository_id" text null,
+        "id" text not null, "sequence" bigint not null, "window_id" text not null,
         "kind" text not null, "name" text not null, "status" text not null, "summary" text not null,
         "pointer" text null, "recorded_by" text not null, "at" timestamptz not null, primary key ("id")
       );
       create index "window_entry_window_id_sequence_index" on "window_entry" ("window_id", "sequence");
 
       create table "probe_reading" (
-        "id" text not null, "sequence" bigint not null, "window_id" text not null, "repository_id" text null,
+        "id" text not null, "sequence" bigint not null, "window_id" text not null,
         "probe_id" text not null, "probe_name" text not null, "status" text not null, "value" double precision null,
         "summary" text not null, "counts" boolean not null, "at" timestamptz not null, primary key ("id")
       );

@@ -1,5 +1,6 @@
-import { deriveId } from '#domain';
+import { deriveId, movesWithCase } from '#domain';
 import {
+  CaseEditedSchema,
   ProbeReadSchema,
   RollbackRecordedSchema,
   RollbackSignedSchema,
@@ -12,18 +13,21 @@ import {
 } from '#events';
 import type { StoredEvent } from '#log';
 import { on } from '../projection.js';
+import { CaseTable } from '../tables/cases.js';
 import { ProbeReadingTable, type WindowEntryRow, WindowEntryTable, WindowTable } from '../tables/windows.js';
 
-type Entry = Pick<WindowCheckRecorded, 'repositoryId' | 'kind' | 'name' | 'status' | 'summary' | 'pointer'>;
+type Entry = Pick<WindowCheckRecorded, 'kind' | 'name' | 'status' | 'summary' | 'pointer'>;
 
 export const windowProjections = [
-  on(WindowOpenedSchema, ({ aggregateId: id, sequence, event }, { rows }) => {
+  on(WindowOpenedSchema, async ({ aggregateId: id, sequence, event }, { rows }) => {
     const { caseId, environment, digest, source } = event;
+    // The case may have moved while the window was being opened.
+    const { repositoryId } = (movesWithCase(event) && (await rows.get(CaseTable, caseId))) || event;
     rows.put(WindowTable, {
       id,
       sequence,
       caseId,
-      repositoryId: event.repositoryId || null,
+      repositoryId: repositoryId || null,
       environment,
       service: event.service || null,
       digest,
@@ -39,6 +43,12 @@ export const windowProjections = [
       rollback: null,
       receiptBlob: null,
     });
+  }),
+  on(CaseEditedSchema, async ({ aggregateId: caseId, event: { repositoryId } }, { rows }) => {
+    if (repositoryId === undefined) return;
+    for (const row of await rows.find(WindowTable, { caseId })) {
+      if (movesWithCase(row)) rows.put(WindowTable, { ...row, repositoryId: repositoryId || null });
+    }
   }),
   on(WindowDeployedSchema, async (stored, { rows }) => {
     const { holdsFix, commit, recordedAtMs } = stored.event;
@@ -69,7 +79,7 @@ export const windowProjections = [
   on(ProbeReadSchema, async ({ sequence, event }, { rows }) => {
     const { windowId, probeId, probeName, status, value = null, summary } = event;
     const reading = { status, value, summary, counts: event.coverage !== undefined, at: new Date(event.readAtMs) };
-    const place = { windowId, repositoryId: event.repositoryId || null, probeId, probeName };
+    const place = { windowId, probeId, probeName };
     rows.put(ProbeReadingTable, { id: deriveId('reading', sequence), sequence, ...place, ...reading });
     if (!(await rows.get(WindowTable, windowId))?.watched) await rows.update(WindowTable, windowId, { watched: true });
   }),
@@ -77,12 +87,7 @@ export const windowProjections = [
 
 function entryOf({ aggregateId: windowId, sequence, atMs, actor }: StoredEvent, entry: Entry): WindowEntryRow {
   const { kind, name, status, summary } = entry;
-  const place = {
-    id: deriveId('window-entry', sequence),
-    sequence,
-    windowId,
-    repositoryId: entry.repositoryId || null,
-  };
+  const place = { id: deriveId('window-entry', sequence), sequence, windowId };
   const recordedBy = actor.startsWith('service:') ? 'Suture' : actor.replace(/^[^:]*:/, '');
   return { ...place, kind, name, status, summary, pointer: entry.pointer || null, recordedBy, at: new Date(atMs) };
 }

@@ -20,23 +20,30 @@ export function windows(
   );
 }
 
-export function windowEntries(
-  { em, scope }: Reader,
+/** A window's entries and readings are for whoever sees the window, wherever its case has taken it. */
+async function inWindowSeenBy({ em, scope }: Reader, id: string): Promise<object> {
+  const isSeen = (await em.count(WindowTable, { $and: [inScope(scope), { id }] })) > 0;
+  return { windowId: { $in: isSeen ? [id] : [] } };
+}
+
+export async function windowEntries(
+  reader: Reader,
   windowId: string,
   page: PageRequest,
 ): Promise<Page<WindowEntryRow>> {
-  return newestFirst<WindowEntryRow>(page, [inScope(scope), { windowId }], (where, options) =>
-    em.find(WindowEntryTable, where, options),
+  return newestFirst<WindowEntryRow>(page, [await inWindowSeenBy(reader, windowId)], (where, options) =>
+    reader.em.find(WindowEntryTable, where, options),
   );
 }
 
-export function probeReadings(
-  { em, scope }: Reader,
-  filter: Pick<OneOf<ProbeReadingRow>, 'windowId' | 'probeId'>,
+export async function probeReadings(
+  reader: Reader,
+  { windowId, probeId }: { windowId: string; probeId?: string | null },
   page: PageRequest,
 ): Promise<Page<ProbeReadingRow>> {
-  return newestFirst<ProbeReadingRow>(page, [inScope(scope), whereOf(filter)], (where, options) =>
-    em.find(ProbeReadingTable, where, options),
+  const conditions = [await inWindowSeenBy(reader, windowId), whereOf({ probeId })];
+  return newestFirst<ProbeReadingRow>(page, conditions, (where, options) =>
+    reader.em.find(ProbeReadingTable, where, options),
   );
 }
 
