@@ -9,7 +9,7 @@ import { backlogOf, tested } from '../fixtures/fixes.js';
 
 const MINUTE_MS = 60_000;
 const FINDING = `id rule aliases title severity file line status closedAs outcome reason fixedIn direct usage paths
-  scanners kev epss package { ecosystem name version }`;
+  scanners kev epss url package { ecosystem name version }`;
 
 /** The first package is the project's own dependency, and needs the others. */
 function project(versions: Record<string, string>, prefix = '') {
@@ -110,7 +110,9 @@ function suite(getWorld) {
     const fields = ['--id', 'ACME-1', '--title', 'Leaks', '--severity', 'high', '--ecosystem', 'npm'];
     const add = (...more) => world.cliJson('advisories', 'add', ...fields, '--package', 'leaky', ...more);
     expect(await add('--last-affected', '1.9.0')).toMatchObject({ id: 'ACME-1', packages: ['npm:leaky'] });
-    const [{ id }] = await expectFindings(plain, [{ rule: 'ACME-1', status: 'OPEN', outcome: 'NO_AUTOMATIC_FIX' }]);
+    const [{ id }] = await expectFindings(plain, [
+      { rule: 'ACME-1', status: 'OPEN', outcome: 'NO_AUTOMATIC_FIX', url: null },
+    ]);
     await expectFindings(own, [{ status: 'OPEN' }]);
     await expectFindings(ignoring, [{ status: 'IGNORED' }]);
     await expectFindings(excluding, [{ status: 'EXCLUDED' }]);
@@ -152,8 +154,14 @@ function suite(getWorld) {
       const pullRequest = await world.pullRequest();
       world.connectedIds.push(pullRequest.repositoryId);
       await inventoried({ id: pullRequest.repositoryId }, 'parser');
-      const { findings } = await pullRequest.run();
+      const { id, findings } = await pullRequest.run();
       expect(findings).toContainEqual(expect.objectContaining({ rule: 'ACME-2', outcome: 'FIXED' }));
+      expect((await world.graphql(`{ run(id: "${id}") { findings { rule url } } }`)).findings).toEqual(
+        expect.arrayContaining([
+          { rule: 'ACME-2', url: null },
+          { rule: 'GHSA-merge', url: 'https://osv.dev/vulnerability/GHSA-merge' },
+        ]),
+      );
       expect(pullRequest.locked('merge')).toBe('1.0.2');
     } finally {
       await world.graphql('mutation { withdrawAdvisory(id: "ACME-2") { __typename } }');

@@ -9,6 +9,8 @@ export interface AdvisoryMatch {
   readonly malicious: boolean;
   /** The nearest later version that the advisory names as fixed and does not cover. */
   readonly fixedIn: string | null;
+  /** Set if its id is that of an entered advisory, and of no record that the feed has on the package. */
+  readonly isOnlyEntered?: true;
 }
 
 /** One ecosystem's advisories, in memory. Look-ups are quick enough for a planner's inner loop. */

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { AdvisoryAge } from '#domain';
 import type { AdvisoryIndex, AdvisoryMatch } from './advisory.js';
-import { unpackEntry } from './entry.js';
+import { type Entry, unpackEntry } from './entry.js';
 import { packageMatcher } from './matching.js';
 import { findRows, packageKey, shardNumber, type Shard } from './shard.js';
 import type { VersionOrder } from './versions/order.js';
@@ -27,11 +27,18 @@ export class ShardedIndex implements AdvisoryIndex, IndexData {
   private readonly matchers = new LRUCache<string, (version: string) => AdvisoryMatch[]>({
     max: MAX_REMEMBERED_PACKAGES,
     memoMethod: (key) => {
-      const shards = [this.shards[shardNumber(key, this.shards.length)], this.entered];
-      const entries = shards
-        .flatMap((shard) => (shard ? findRows(shard, key) : []))
-        .map(([, id, , entry]) => unpackEntry(id, entry));
-      return packageMatcher(entries, this.order);
+      const entriesIn = (shard: Shard | undefined): Entry[] =>
+        shard ? findRows(shard, key).map(([, id, , entry]) => unpackEntry(id, entry)) : [];
+      const [published, entered] = [
+        entriesIn(this.shards[shardNumber(key, this.shards.length)]),
+        entriesIn(this.entered),
+      ];
+      const matcher = packageMatcher([...published, ...entered], this.order);
+      if (entered.length === 0) return matcher;
+      return (version) =>
+        matcher(version).map((match) =>
+          published.some(({ id }) => id === match.id) ? match : { ...match, isOnlyEntered: true },
+        );
     },
   });
 

@@ -59,6 +59,7 @@ export function findingsOf(file: string, locked: LockedPackage, index: AdvisoryI
     rule: match.id,
     aliases: match.aliases,
     title: match.title,
+    ...(match.isOnlyEntered && { url: '' }),
     severity: match.malicious ? 'critical' : match.severity,
     file,
     line,

@@ -37,7 +37,7 @@ interface Problem {
   readonly line: number;
   /** The scanner's advice on how to fix it. */
   readonly guidance?: string;
-  /** Where the advisory or rule is described. */
+  /** Where the advisory or rule is described. Empty for an advisory that has no page, at OSV or elsewhere. */
   readonly url?: string;
   /** Why no fix can be expected, as far as the scan alone can tell. */
   readonly obstacle: string | null;
