@@ -74,7 +74,8 @@ describe('a finding with no codemod', () => {
       pull.edit(MENDED),
       'Parsed as JSON.',
     );
-    const beforeUsd = await spentUsd();
+    // Prometheus would miss the first call of a model without a sample before it.
+    expect(await spentUsd()).toBe(0);
     const run = await pull.run();
     expect([outcomesOf(run), run.fixes.map(({ status }) => status)]).toEqual([
       [`${pull.path}:5 FIXED`],
@@ -99,7 +100,7 @@ describe('a finding with no codemod', () => {
       );
     const totalUsd = dollars.reduce((a, b) => a + b);
     expect(await usageOf(run)).toMatchObject({ costUsd: expect.closeTo(totalUsd, 6), estimated: false });
-    expect((await spentUsd()) - beforeUsd).toBeCloseTo(totalUsd, 6);
+    expect(await spentUsd()).toBeCloseTo(totalUsd, 6);
     expect(await shown(run)).toMatch(/Simplified\..*Parsed as JSON\./s);
   });
 
