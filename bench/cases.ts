@@ -1,12 +1,11 @@
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { present } from '#events';
-import { Install, until } from './install.js';
+import { Install } from './install.js';
 import { medianOf } from './median.js';
 import { table } from './report.js';
+import { until } from './until.js';
 
 const LOOK_EVERY_MS = 20;
-const GIVE_UP_MS = 120_000;
 
 interface Case {
   readonly id: string;
@@ -69,12 +68,7 @@ async function ask({ graphql }: Install, call: string): Promise<string> {
   return id;
 }
 
-async function caseWhen({ graphql }: Install, id: string, holds: (found: Case) => boolean): Promise<Case> {
-  for (const giveUpAtMs = Date.now() + GIVE_UP_MS; ; await sleep(LOOK_EVERY_MS)) {
-    const found = await graphql<Case>(
-      `{ case(id: "${id}") { id digest band pullRequest { number head } decision { stage } } }`,
-    );
-    if (holds(found)) return found;
-    if (Date.now() > giveUpAtMs) throw new Error(`The case stopped at ${JSON.stringify(found)}.`);
-  }
+function caseWhen({ graphql }: Install, id: string, holds: (found: Case) => boolean): Promise<Case> {
+  const query = `{ case(id: "${id}") { id digest band pullRequest { number head } decision { stage } } }`;
+  return until(() => graphql<Case>(query).then((found) => holds(found) && found), LOOK_EVERY_MS);
 }

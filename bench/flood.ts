@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Install, until } from './install.js';
+import { Install } from './install.js';
 import { medianOf } from './median.js';
 import { table } from './report.js';
+import { until } from './until.js';
 
 const RUNS_IN_THE_FLOOD = 10;
 const PAUSE_MS = 1000;

@@ -1,14 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Service } from '#domain';
 import { eventually, type GithubSimulator, startGithub, User } from '#testing';
 import { type Graphql, graphqlAt, TOKEN } from './graphql.js';
 import { SUTURE } from './measure.js';
 import { SERVING, startServer, startSuture } from './start-suture.js';
+import { until } from './until.js';
 
 const BASE_PACKAGES = ['abandoned', 'legacy', 'fresh', 'pinner'];
 const ADDED_PACKAGES = ['merge', 'parser'];
-const LOOK_EVERY_MS = 10;
-const GIVE_UP_MS = 600_000;
 
 export type Repository = ReturnType<GithubSimulator['createRepository']>;
 export type PullRequest = ReturnType<Repository['openPullRequest']>;
@@ -95,11 +93,5 @@ export class Install {
     const seconds = (performance.now() - startedAtMs) / 1000;
     if (pullRequest.commits().length !== 2) throw new Error('A run ended with no fix.');
     return seconds;
-  }
-}
-
-export async function until(holds: () => boolean): Promise<void> {
-  for (const giveUpAtMs = Date.now() + GIVE_UP_MS; !holds(); await sleep(LOOK_EVERY_MS)) {
-    if (Date.now() > giveUpAtMs) throw new Error('Suture did not get there in ten minutes.');
   }
 }

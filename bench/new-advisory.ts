@@ -9,6 +9,7 @@ import type { Project } from './measure.js';
 import { medianOf } from './median.js';
 import { table } from './report.js';
 import { startSuture } from './start-suture.js';
+import { until } from './until.js';
 
 /** Nearly every npm project has it, often in several versions. */
 const PACKAGE = 'debug';
@@ -17,7 +18,6 @@ const USAGES = ['PRODUCTION', 'DEVELOPMENT'];
 const POLL_MS = 200;
 const MAX_EMPTY_LOOKS = 3;
 const SETTLE_MS = 2000;
-const GIVE_UP_MS = 600_000;
 
 interface Lockfile {
   packages?: Record<string, object>;
@@ -58,7 +58,7 @@ export async function benchNewAdvisory(projects: readonly Project[], setting: Ad
     seconds.push((performance.now() - startedAtMs) / 1000);
     await graphql('mutation ($id: ID!) { withdrawAdvisory(id: $id) { __typename } }', { id });
     const anyOpen = `{ findings(filter: { rule: "${id}" }, first: 1) { nodes { id } } }`;
-    await until(async () => (await graphql<Page<Node>>(anyOpen)).nodes.length === 0);
+    await until(async () => (await graphql<Page<Node>>(anyOpen)).nodes.length === 0, POLL_MS);
     // Other services hear of the closed findings too, which is no part of the next run.
     await sleep(SETTLE_MS);
   }
@@ -101,7 +101,7 @@ async function readAllFindings(graphql: Graphql, rule: string, expected: number)
     if (emptyLooks === MAX_EMPTY_LOOKS) cursors.clear();
     emptyLooks %= MAX_EMPTY_LOOKS;
     return seen.size === expected;
-  });
+  }, POLL_MS);
 }
 
 function packagesIn(dir: string): Record<string, object> {
@@ -129,7 +129,7 @@ async function connect(graphql: Graphql, address: string): Promise<void> {
     { address },
   );
   const query = `query ($id: ID) { inventory(package: "${PACKAGE}", repositoryId: $id) { nodes { id } } }`;
-  await until(async () => (await graphql<{ nodes: unknown[] }>(query, { id })).nodes.length > 0);
+  await until(async () => (await graphql<{ nodes: unknown[] }>(query, { id })).nodes.length > 0, POLL_MS);
 }
 
 /** Reads a list to its end, page by page. */
@@ -148,12 +148,4 @@ async function read(
   const cursor = pageInfo.endCursor ?? after;
   const rest = pageInfo.hasNextPage ? await read(graphql, list, filter, cursor) : { ids: [], cursor };
   return { ...rest, ids: [...nodes.map(({ id }) => id), ...rest.ids] };
-}
-
-async function until(isDone: () => Promise<boolean>): Promise<void> {
-  const giveUpAtMs = Date.now() + GIVE_UP_MS;
-  while (!(await isDone())) {
-    if (Date.now() > giveUpAtMs) throw new Error('Suture did not get there in ten minutes.');
-    await sleep(POLL_MS);
-  }
 }
