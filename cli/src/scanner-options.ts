@@ -24,13 +24,13 @@ export function addScannerOptions(command: Command): Command {
     .optionsGroup('Scanners (each option can be repeated):')
     .option(
       '--scanner <list>',
-      `which to use, of ${TYPES.join(', ')}; at first, builtin`,
+      `which to use, of ${TYPES.join(', ')}; by default, builtin`,
       Object.assign(repeatable(listOf(TYPES)), { words: TYPES }),
     )
     .option('--rules <path>', 'your own rules for the built-in scanner', repeatable(one))
     .option('--semgrep <rules>', 'also use Semgrep, with these rules', repeatable(one))
     .option('--sarif <name=command>', 'also use a program that writes SARIF', repeatable(named(wordsOf)))
-    .option('--sarif-files <name=glob>', 'the files that the program reads; at first, all', repeatable(named(one)))
+    .option('--sarif-files <name=glob>', 'the files that the program reads; by default, all', repeatable(named(one)))
     .option('--allow-url <scanner=url>', 'a URL prefix that Snyk or the program may read from', repeatable(named(one)))
     .option(
       '--kinds <scanner=list>',

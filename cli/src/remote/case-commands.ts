@@ -99,22 +99,22 @@ function addPolicy(parent: Command): void {
   const severity = (flags: string, what: string): Option => new Option(flags, what).choices(SEVERITIES);
   leaf(parent, 'policy', 'show the policy, after changing what is given', policy, 'configure')
     .option('--auto-open', 'have findings open cases')
-    .option('--no-auto-open', 'open them by hand, as at first')
+    .option('--no-auto-open', 'open them by hand, as by default')
     .option('--auto-scope', 'have cases get their briefs')
-    .option('--no-auto-scope', 'scope them by hand, as at first')
+    .option('--no-auto-scope', 'scope them by hand, as by default')
     .option('--auto-build', 'have cases with a brief built')
-    .option('--no-auto-build', 'build them by hand, as at first')
-    .option('--max-opening <n>', `opened unattended and not yet built; at first, ${first.maxOpening}`, wholeNumber)
-    .option('--max-scoping <n>', `scoped unattended at once; at first, ${first.maxScoping}`, wholeNumber)
-    .option('--max-building <n>', `built unattended at once; at first, ${first.maxBuilding}`, wholeNumber)
+    .option('--no-auto-build', 'build them by hand, as by default')
+    .option('--max-opening <n>', `opened unattended and not yet built; by default, ${first.maxOpening}`, wholeNumber)
+    .option('--max-scoping <n>', `scoped unattended at once; by default, ${first.maxScoping}`, wholeNumber)
+    .option('--max-building <n>', `built unattended at once; by default, ${first.maxBuilding}`, wholeNumber)
     .addOption(
-      severity('--minimum-severity <severity>', `the least that opens a case; at first, ${first.minimumSeverity}`),
+      severity('--minimum-severity <severity>', `the least that opens a case; by default, ${first.minimumSeverity}`),
     )
-    .addOption(severity('--floor <severity>', `the least that is built; at first, ${first.floor}`))
-    .option('--build-minutes <n>', `how long a build may take; at first, ${first.buildMinutes}`, wholeNumber)
-    .option('--briefs-a-day <n>', `written by a model; at first, ${first.briefsADay}`, wholeNumber)
-    .option('--auto-merges-a-day <n>', `with no approval; at first, ${first.autoMergesADay}`, wholeNumber)
-    .option('--window-hours <n>', `how long a recovery window lasts; at first, ${first.windowHours}`, wholeNumber);
+    .addOption(severity('--floor <severity>', `the least that is built; by default, ${first.floor}`))
+    .option('--build-minutes <n>', `how long a build may take; by default, ${first.buildMinutes}`, wholeNumber)
+    .option('--briefs-a-day <n>', `written by a model; by default, ${first.briefsADay}`, wholeNumber)
+    .option('--auto-merges-a-day <n>', `with no approval; by default, ${first.autoMergesADay}`, wholeNumber)
+    .option('--window-hours <n>', `how long a recovery window lasts; by default, ${first.windowHours}`, wholeNumber);
   leaf(parent, 'narrow <repo>', "make a repository's policy stricter, and keep the rest", policy, 'narrow')
     .addOption(severity('--floor <severity>', "at or above the organisation's"))
     .option('--cap-percent <n>', 'its share of the daily budget', wholeNumber)
@@ -154,6 +154,6 @@ function labelling(command: Command): Command {
     .option('--branch <name>', 'a tracked branch, in place of the default')
     .option('--environment <name>', 'such as production')
     .option('--service <name>', 'the one that is affected')
-    .addOption(new Option('--severity <severity>', 'at first, high').choices(SEVERITIES))
+    .addOption(new Option('--severity <severity>', 'by default, high').choices(SEVERITIES))
     .option('--ticket <key>', 'its ticket');
 }

@@ -154,5 +154,5 @@ function addMemoryOptions(command: Command): void {
     .option('--repo <id-or-name>', 'for that repository alone')
     .addOption(new Option('--global', 'for every repository').conflicts('repo'))
     .option('--persistent', 'give it to agents whole, and check dependency fixes against it')
-    .option('--no-persistent', 'show agents its title and description, and let them ask for the rest, as at first');
+    .option('--no-persistent', 'show agents its title and description, and let them ask for the rest, as by default');
 }

@@ -56,45 +56,45 @@ export function addSettingOptions(command: Command): Command {
   const { scanIntervalHours, maxOpenPullRequests } = DEFAULT_SETTINGS;
   const names = repeatable(commaSeparated);
   const logins = repeatable((text) => commaSeparated(text).map((login) => login.replace(/^@/, '')));
-  const mode = new Option('--mode <mode>', 'whether Suture pushes fixes or only suggests them; at first, fix');
+  const mode = new Option('--mode <mode>', 'whether Suture pushes fixes or only suggests them; by default, fix');
   return addScannerOptions(
     command
       .addOption(mode.choices(['fix', 'advisory']))
-      .option('--max-iterations <n>', `attempts for each finding; at first, ${maxAttempts}`, wholeNumber)
-      .option('--max-rounds <n>', `fix runs on one pull request; at first, ${maxRounds}`, wholeNumber)
+      .option('--max-iterations <n>', `attempts for each finding; by default, ${maxAttempts}`, wholeNumber)
+      .option('--max-rounds <n>', `fix runs on one pull request; by default, ${maxRounds}`, wholeNumber)
       .option('--trusted-requesters <logins>', 'who may ask for a scan or a fix without write access', logins)
       .option('--scan-on-push', 'scan a pull request after every push')
-      .option('--no-scan-on-push', 'scan only when asked, as at first')
+      .option('--no-scan-on-push', 'scan only when asked, as by default')
       .option('--commit-prefix <text>', "what the subject of Suture's commits begins with")
       .option('--sign-off', "end Suture's commits with Signed-off-by")
-      .option('--no-sign-off', 'leave that out, as at first')
+      .option('--no-sign-off', 'leave that out, as by default')
       .option('--reviewers <logins>', 'who is asked to review a fix that was pushed', logins)
       .option('--require-build', 'keep a fix only if the project builds with it')
-      .option('--no-require-build', 'do not build, as at first')
+      .option('--no-require-build', 'do not build, as by default')
       .option('--require-tests', 'keep a fix only if the tests pass with it')
-      .option('--no-require-tests', 'do not test, as at first')
-      .option('--install-command <command>', 'what installs the dependencies; at first, detected')
-      .option('--build-command <command>', 'what builds the project; at first, detected')
-      .option('--test-command <command>', 'what runs its tests; at first, detected')
+      .option('--no-require-tests', 'do not test, as by default')
+      .option('--install-command <command>', 'what installs the dependencies; by default, detected')
+      .option('--build-command <command>', 'what builds the project; by default, detected')
+      .option('--test-command <command>', 'what runs its tests; by default, detected')
       .option('--after-upgrade-command <command>', 'what runs before the build, after a dependency was upgraded')
       .option('--env <name=value>', 'a variable for those commands, never a credential', repeatable(variable))
       .option('--unset-env <names>', 'remove such variables', repeatable(commaSeparated))
-      .option('--max-turns <n>', `calls of the model in one run; at first, ${maxTurns}`, wholeNumber)
-      .option('--max-cost <dollars>', `what those may cost; at first, ${maxCostUsd}`, amount)
+      .option('--max-turns <n>', `calls of the model in one run; by default, ${maxTurns}`, wholeNumber)
+      .option('--max-cost <dollars>', `what those may cost; by default, ${maxCostUsd}`, amount)
       .option('--advisories <dir or url>', "an OSV export to use in place of the install's")
-      .option('--overrides', 'add an override where a parent pins a package too tightly, as at first')
+      .option('--overrides', 'add an override where a parent pins a package too tightly, as by default')
       .option('--no-overrides', 'add none')
-      .option('--min-release-age <days>', `take no younger version; at first, ${minimumReleaseAgeDays}`, wholeNumber)
+      .option('--min-release-age <days>', `take no younger version; by default, ${minimumReleaseAgeDays}`, wholeNumber)
       .option('--branches <names>', 'the branches that are tracked besides the default one', names)
       .option('--exclude <globs>', 'the paths whose findings are listed as excluded', repeatable(globs))
       .option(
         '--scan-interval <hours>',
-        `how often tracked branches are scanned; at first, ${scanIntervalHours}`,
+        `how often tracked branches are scanned; by default, ${scanIntervalHours}`,
         wholeNumber,
       )
       .option(
         '--max-open-pull-requests <n>',
-        `from bulk or unattended work; at first, ${maxOpenPullRequests}`,
+        `from bulk or unattended work; by default, ${maxOpenPullRequests}`,
         wholeNumber,
       )
       .option('--labels <names>', "what Suture's own pull requests are labelled", names)
