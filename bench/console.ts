@@ -10,6 +10,15 @@ import { startSuture } from './start-suture.js';
 
 const TIMES = 7;
 const TOKEN = 'benchmark';
+const OTHER_PAGES = [
+  'findings/remediations',
+  'cases',
+  'runs',
+  'approvals',
+  'pull-requests',
+  'settings',
+  'settings/audit',
+];
 
 /** When that has been painted, by the page's own clock. */
 const painted = (condition: string): string => `new Promise((done) => {
@@ -32,7 +41,7 @@ const SCROLL = `(async () => {
   return longestMs;
 })()`;
 
-/** Times the findings list and Home in Chromium, from the load or the click until they are on screen. */
+/** Times the findings list, Home and the other lists in Chromium, from the load or the click until they are on screen. */
 export async function benchConsole(connection: Connection): Promise<string> {
   await using cleanUp = new AsyncDisposableStack();
   const page = await signedIn(connection, cleanUp);
@@ -46,11 +55,22 @@ export async function benchConsole(connection: Connection): Promise<string> {
     await page.goto('/', { waitUntil: 'commit' });
     homes.push(await page.evaluate<number>(painted("document.querySelector('.recharts-bar-rectangle')")));
   }
+  const others = [];
+  for (const path of OTHER_PAGES) {
+    const times = [];
+    for (let count = 0; count < TIMES; count++) {
+      await page.goto(`/${path}`, { waitUntil: 'commit' });
+      times.push(await page.evaluate<number>(painted("document.querySelector('h1')")));
+      if ((await page.getByRole('alert').count()) > 0) throw new Error(`/${path} shows an error.`);
+    }
+    others.push([`Loading /${path}`, medianOf(times)]);
+  }
   return table([
     ['In Chromium', 'Median (ms)'],
     ['Loading the list, with its assets cached', medianOf(loads)],
     ['Filtering by severity', medianOf(filters)],
     ['Loading Home, with its chart and figures', medianOf(homes)],
+    ...others,
   ]);
 }
 

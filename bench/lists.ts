@@ -6,6 +6,7 @@ import { BlobStore, Bus, Log } from '#log';
 import { type Config, readConfig } from '#platform';
 import { openDatabase, type Page, queries } from '#read-models';
 import { startLocalStack } from '../cli/src/stack/local-stack.js';
+import { benchCommands } from './commands.js';
 import { benchConsole } from './console.js';
 import { benchExports } from './exports.js';
 import { medianOf } from './median.js';
@@ -77,6 +78,7 @@ export async function benchLists(scratch: string): Promise<string> {
       `## Exports of ${size.toLocaleString('en')} findings\n\n${await benchExports(stack.connection.url, TOKEN)}`,
     );
   }
+  const inShell = `## The CLI, at the larger size\n\n${await benchCommands(stack.connection)}`;
   const inBrowser = `## The console, at the larger size\n\n${await benchConsole(stack.connection)}`;
   const rows = LISTS.map(({ title }, at) => {
     const [small = NaN, large = NaN] = columns.map((column) => column[at]);
@@ -87,7 +89,7 @@ export async function benchLists(scratch: string): Promise<string> {
     ...SIZES.map((size) => `${size.toLocaleString('en')} findings (ms)`),
     'Ratio',
   ];
-  return [`## Lists\n\n${table([titles, ...rows])}`, inBrowser, ...exports].join('\n\n');
+  return [`## Lists\n\n${table([titles, ...rows])}`, inShell, inBrowser, ...exports].join('\n\n');
 }
 
 async function scannerOf(
