@@ -3,7 +3,7 @@ export { answerCombination } from './answer-combination.js';
 export { answerScan } from './answer-scan.js';
 export { answerVerdict } from './answer-verdict.js';
 export { concludeRun } from './conclude-run.js';
-export { failingOnOutage } from './outages.js';
+export { failingOnOutage, type NoteOutage } from './outages.js';
 export { runInMemory } from './run-in-memory.js';
 export { type StepContext, surveyOf } from './step-context.js';
 export { answerCarry, mergedOnto } from './answer-carry.js';

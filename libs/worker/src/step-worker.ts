@@ -6,7 +6,7 @@ import { type Answer, RELEASE_WATCH_ID, releaseWatch, run, type StepDecider } fr
 import type { RunRequest } from '#events';
 import { BlobStore, Bus, Clock, Commands, fairShare, Log } from '#log';
 import { Config } from '#platform';
-import { failingOnOutage, type StepContext } from '#steps';
+import { failingOnOutage, type NoteOutage, type StepContext } from '#steps';
 import { type GitStore, GitStores, type History, type Remote, type Tree } from '#workspace';
 import { type Means, meansOf } from './means.js';
 
@@ -48,7 +48,7 @@ export class StepWorker {
   async answer<A extends Answer>(
     decider: StepDecider<A>,
     { runId, stepId }: { readonly runId: string; readonly stepId: string },
-    work: (context: WorkerContext) => Promise<A>,
+    work: (context: WorkerContext, noteOutage: NoteOutage) => Promise<A>,
   ): Promise<void> {
     const started = await this.log.read(run, runId);
     if (!started || started.ended) return;
@@ -63,7 +63,7 @@ export class StepWorker {
     decider: StepDecider<A>,
     runId: string,
     stepId: string,
-    work: (context: WorkerContext) => Promise<A>,
+    work: (context: WorkerContext, noteOutage: NoteOutage) => Promise<A>,
   ): Promise<void> {
     // It may have ended while this waited.
     const started = await this.log.read(run, runId);
@@ -78,7 +78,9 @@ export class StepWorker {
       );
       try {
         const context = await this.contextOf(started.request, signal);
-        const answer = await failingOnOutage(this.blobs, (blobs) => work({ ...context, blobs }));
+        const answer = await failingOnOutage(this.blobs, (blobs, noteOutage) =>
+          work({ ...context, blobs }, noteOutage),
+        );
         // Work that was cut short may have mistaken that for a result.
         signal.throwIfAborted();
         await held.execute(answer);

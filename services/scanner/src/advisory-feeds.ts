@@ -15,7 +15,6 @@ import {
 } from '#advisories';
 import {
   type AdvisoryEdition,
-  BlobLost,
   deriveId,
   ENTERED,
   ENTERED_ADVISORIES_ID,
@@ -32,6 +31,7 @@ import {
 import { AdvisoriesIndexedSchema, create, type RunRequest } from '#events';
 import { BlobStore, Clock, Log } from '#log';
 import { Config } from '#platform';
+import type { NoteOutage } from '#steps';
 import { advisoryProgress } from './advisory-progress.js';
 import { type Refreshed, refreshFeed } from './refresh-feed.js';
 
@@ -41,8 +41,6 @@ export interface ScanAdvisories {
   readonly addsEntered?: boolean;
   /** It grows as the scan opens ecosystems. */
   readonly edition: AdvisoryEdition;
-  /** The log's failures to answer. A scan reports those as its own, though they would pass in a moment. */
-  readonly outages: readonly unknown[];
 }
 
 /** Keeps OSV's advisories in the log. Scans read them from there, so no replica and no backlog knows other ones. */
@@ -60,30 +58,27 @@ export class AdvisoryFeeds {
     this.editions = new Editions(blobs);
   }
 
-  async forScan({ advisorySource: source, scanners }: RunRequest): Promise<ScanAdvisories> {
+  async forScan({ advisorySource: source, scanners }: RunRequest, noteOutage: NoteOutage): Promise<ScanAdvisories> {
     const entered = await this.log.read(enteredAdvisories, ENTERED_ADVISORIES_ID);
     const indexes: Record<string, string> = {};
     const edition = { indexes, enteredRevision: entered.revision };
-    const outages: unknown[] = [];
-    const noted = (error: unknown): never => {
-      if (!(error instanceof BlobLost)) outages.push(error);
-      throw error;
-    };
     if (matcherAmong(scanners) === ENTERED && entered.advisories.some(({ recordBlob }) => recordBlob)) {
-      const advisories = advisoriesFrom((ecosystem) => this.editions.index(ecosystem, undefined, entered).catch(noted));
-      return { advisories, edition, outages, addsEntered: true };
+      const advisories = advisoriesFrom((ecosystem) =>
+        this.editions.index(ecosystem, undefined, entered).catch(noteOutage),
+      );
+      return { advisories, edition, addsEntered: true };
     }
     const advisories = advisoriesFrom(async (ecosystem) => {
       const origin = this.originOf(source);
-      const { blobs, lastCheck, succeededAtMs = 0 } = await this.current({ feed: ecosystem, source }).catch(noted);
+      const { blobs, lastCheck, succeededAtMs = 0 } = await this.current({ feed: ecosystem, source }).catch(noteOutage);
       const [blob = ''] = blobs;
       const problem = lastCheck?.problem ?? '';
       indexes[ecosystem] = blob;
       if (!blob) throw noAdvisories(ecosystem, origin, problem);
-      const index = await this.editions.index(ecosystem, blob, entered).catch(noted);
+      const index = await this.editions.index(ecosystem, blob, entered).catch(noteOutage);
       return problem ? staleIndex(index, origin, problem, this.clock.nowMs() - succeededAtMs) : index;
     });
-    return { advisories, edition, outages };
+    return { advisories, edition };
   }
 
   /** Callers that find it out of date at one time share one refresh. */

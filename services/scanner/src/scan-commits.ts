@@ -21,12 +21,11 @@ export class ScanCommits {
 
   @OnEvent(ScanRequestedSchema)
   scan({ stepId }: ScanRequested, { runId }: StoredEvent): Promise<void> {
-    return this.worker.answer(scanStep, { runId: present(runId), stepId }, async (context) => {
+    return this.worker.answer(scanStep, { runId: present(runId), stepId }, async (context, noteOutage) => {
       const { request } = context;
       await this.schedule.keepFreshFor(request);
-      const { edition, outages, ...advisories } = await this.feeds.forScan(request);
+      const { edition, ...advisories } = await this.feeds.forScan(request, noteOutage);
       const completed = await answerScan({ ...context, ...advisories });
-      if (outages.length > 0) throw outages[0];
       if (request.pullRequest || request.proposed) return completed;
       const [{ findings }, last] = await Promise.all([
         getJson<ScanReport>(this.blobs, completed.reportBlob),
