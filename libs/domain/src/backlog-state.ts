@@ -22,7 +22,7 @@ export interface BacklogState extends BranchPlace {
   readonly findings: Readonly<Record<string, BacklogEntry>>;
   /** The findings for which a ticket is being made, by the id of the request. */
   readonly ticketRequests: Readonly<Record<string, readonly string[]>>;
-  /** How many tickets have been asked for, by the id of their set of findings. */
+  /** How many tickets have been made, by the id of their set of findings. */
   readonly ticketCounts: Readonly<Record<string, number>>;
 }
 

@@ -3,6 +3,7 @@ import {
   type RunRequest,
   type TicketRequested,
   TicketRequestedSchema,
+  type TicketRequestEnded,
   TicketRequestEndedSchema,
 } from '#events';
 import { eventsFor } from './backlog-changes.js';
@@ -48,7 +49,7 @@ export function decideOnTickets(command: TicketCommand, state: BacklogState): Ba
     const asked = new Set(state.ticketRequests[requestId]);
     // A link that a person made meanwhile stands.
     const waiting = Object.values(state.findings).filter((it) => asked.has(it.findingId) && !it.ticket);
-    return [...linking(state, waiting, ticket), create(TicketRequestEndedSchema, { requestId })];
+    return [...linking(state, waiting, ticket), create(TicketRequestEndedSchema, { requestId, refused: !ticket })];
   }
   const findings = named(command.findingIds, state);
   if (findings instanceof Refusal) return findings;
@@ -58,12 +59,15 @@ export function decideOnTickets(command: TicketCommand, state: BacklogState): Ba
 }
 
 export function withTicketRequest(state: BacklogState, { requestId, findingIds }: TicketRequested): BacklogState {
+  return { ...state, ticketRequests: { ...state.ticketRequests, [requestId]: findingIds } };
+}
+
+/** A refusal is not counted, as an install that is restored from before it would not know of it. */
+export function withoutTicketRequest(state: BacklogState, { requestId, refused }: TicketRequestEnded): BacklogState {
+  const { [requestId]: findingIds = [], ...ticketRequests } = state.ticketRequests;
   const setId = setIdOf(findingIds);
-  return {
-    ...state,
-    ticketRequests: { ...state.ticketRequests, [requestId]: findingIds },
-    ticketCounts: { ...state.ticketCounts, [setId]: (state.ticketCounts[setId] ?? 0) + 1 },
-  };
+  const counted = refused ? {} : { [setId]: (state.ticketCounts[setId] ?? 0) + 1 };
+  return { ...state, ticketRequests, ticketCounts: { ...state.ticketCounts, ...counted } };
 }
 
 /** The tickets of what a run's fix clears, that of the worst finding first. */

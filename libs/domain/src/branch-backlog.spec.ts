@@ -250,18 +250,19 @@ describe('a ticket', () => {
     expect(branch.backlog.events[0].findingIds).toEqual([findingIds[1]]);
   });
 
-  it('is known to the tracker by its findings, whoever asks, and by another id each time', () => {
+  it('is known to the tracker by its findings, whoever asks, and by another id once one was made', () => {
     const writeIds = (...requestIds) => {
       const branch = tracked(MERGE, OTHER);
       return requestIds.map((requestId) => {
         const ask = { requestId, findingIds: idsOf(branch), tracker: 'jira', describe: () => ({ facts: [] }) };
         branch.when({ type: 'RequestTicket', ...ask });
         const [{ writeId }] = branch.backlog.events;
-        branch.when({ type: 'EndTicketRequest', requestId, ticket: undefined });
+        branch.when({ type: 'EndTicketRequest', requestId, ticket: requestId === 'refused' ? undefined : ONE });
+        branch.when({ type: 'Link', findingIds: idsOf(branch), ticket: undefined });
         return writeId;
       });
     };
-    expect(writeIds('a', 'b')).toEqual(writeIds('c', 'd'));
+    expect(writeIds('a', 'b')).toEqual(writeIds('refused', 'c', 'd').slice(1));
     expect(new Set(writeIds('a', 'b')).size).toBe(2);
   });
 

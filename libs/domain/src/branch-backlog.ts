@@ -5,7 +5,7 @@ import { type BranchPlace, entriesIn, eventsFor, type FindingsEvent } from './ba
 import { type BacklogEntry, type Dismissal, type EntryFacts, factsOf, noSuchFinding } from './backlog-entry.js';
 import { type FailScan, type Match, type Scan, takeFailure, takeMatch, takeScan } from './backlog-scan.js';
 import type { BacklogEvent, BacklogState } from './backlog-state.js';
-import { decideOnTickets, type TicketCommand, withTicketRequest } from './backlog-tickets.js';
+import { decideOnTickets, type TicketCommand, withoutTicketRequest, withTicketRequest } from './backlog-tickets.js';
 import { type Decider, type DecisionContext, type Refusal, refuse } from './decider.js';
 import { excluderOf } from './excluded-paths.js';
 import type { Finding } from './finding.js';
@@ -99,10 +99,8 @@ export const branchBacklog: Decider<BacklogState, BacklogCommand, BacklogEvent> 
         return withLatest(state, event);
       case 'suture.branch.v1.TicketRequested':
         return withTicketRequest(state, event);
-      case 'suture.branch.v1.TicketRequestEnded': {
-        const { [event.requestId]: _ended, ...ticketRequests } = state.ticketRequests;
-        return { ...state, ticketRequests };
-      }
+      case 'suture.branch.v1.TicketRequestEnded':
+        return withoutTicketRequest(state, event);
       default:
         return { ...state, findings: findingsAfter(state.findings, event) };
     }
