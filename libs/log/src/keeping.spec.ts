@@ -73,6 +73,11 @@ describe('a backup', () => {
     for (const secret of ['hush-hush', keys.natsPassword, ...keys.encryptionKeys]) expect(text).not.toContain(secret);
   });
 
+  it('into a folder that is not there names the file and the cause', async () => {
+    const missing = join(source.dir, 'none/backup');
+    await expect(takeBackup(source.address, missing)).rejects.toThrow(`${missing} cannot be written (ENOENT).`);
+  });
+
   it('replaces no install, and is refused when it is cut, altered or under other keys', async () => {
     const [target, stranger] = [await start(source), await start()];
     const restore = (to, from = file) => restoreBackup(to.address, from, LAYOUT, async () => {});

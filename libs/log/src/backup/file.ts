@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, createWriteStream } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { open, rename, rm } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { pipeline as chain } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -55,8 +55,11 @@ export async function writeBackup(
     yield `${unwritten}${JSON.stringify({ signature: keyring.sign(['backup', hash.digest('hex')]) } satisfies Trailer)}\n`;
   }
   const draft = `${file}.${process.pid}.part`;
+  const handle = await open(draft, 'w', 0o600).catch(({ code }: NodeJS.ErrnoException) => {
+    throw new Error(`${file} cannot be written (${code}). Check that its folder exists, and its rights.`);
+  });
   try {
-    await pipeline(lines, createZstdCompress(), createWriteStream(draft, { mode: 0o600, flush: true }));
+    await pipeline(lines, createZstdCompress(), handle.createWriteStream({ flush: true }));
     await rename(draft, file);
   } finally {
     await rm(draft, { force: true });
