@@ -4,17 +4,17 @@ import { medianOf } from './median.js';
 import { ROOT, run } from './programs.js';
 import { table } from './report.js';
 
-const TIMES = 5;
+const TIMES = 3;
 /** The first asks nothing of the install, so it shows what starting costs. */
 const COMMANDS = [
   '--version',
   'repo list',
+  'findings list --limit 50',
   'findings list',
-  'findings list --search prototype',
+  'findings list --search prototype --limit 50',
   'findings history',
   'remediations list',
   'coverage list',
-  'batches preview',
   'runs list',
   'cases list',
   'audit list',
