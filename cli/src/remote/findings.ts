@@ -7,6 +7,8 @@ import {
   DismissFindingsDocument,
   type FindingFieldsFragment,
   type FindingFilter,
+  type FindingLineFragment as FindingLine,
+  FindingLinesDocument,
   FindingsDocument,
   type RefusalFieldsFragment,
   RestoreFindingsDocument,
@@ -26,7 +28,7 @@ export const RUN_FINDING_COLUMNS: Columns<FindingFieldsFragment> = {
   WHERE: ({ file, line }) => `${file}:${line}`,
 };
 
-const COLUMNS: Columns<Finding> = {
+const COLUMNS: Columns<FindingLine> = {
   ID: ({ id }) => id,
   SEVERITY: ({ severity }) => word(severity),
   EXPLOITED: exploitationOf,
@@ -68,7 +70,9 @@ export async function list(
     const rows = (await findingsOfRun(client, options.run)).slice(0, options.limit);
     return printRows(rows, RUN_FINDING_COLUMNS, options, 'That run lists no findings.');
   }
-  printRows(await findFindings(client, await filterFrom(client, options), options.limit), COLUMNS, options, NONE);
+  const filter = await filterFrom(client, options);
+  const find = options.format === 'json' ? findFindings : findLines;
+  printRows(await find(client, filter, options.limit), COLUMNS, options, NONE);
 }
 
 export async function show(client: Client, id: string, options: FormatOptions): Promise<void> {
@@ -98,6 +102,10 @@ export async function restore(client: Client, ids: string[], options: FormatOpti
 
 export function findFindings(client: Client, filter: FindingFilter, limit?: number): Promise<Finding[]> {
   return allNodes(async (page) => (await client.request(FindingsDocument, { filter, ...page })).findings, limit);
+}
+
+function findLines(client: Client, filter: FindingFilter, limit?: number): Promise<FindingLine[]> {
+  return allNodes(async (page) => (await client.request(FindingLinesDocument, { filter, ...page })).findings, limit);
 }
 
 export async function findingsOfRun(client: Client, id: string): Promise<FindingFieldsFragment[]> {
@@ -133,7 +141,7 @@ function statusOf({ status, dismissal, exclusion, closedAs, closedAt }: Finding)
   return `dismissed by ${dismissal.by} until ${dayOf(dismissal.expiresAt)}: ${dismissal.reason}`;
 }
 
-function packageOf({ package: affected }: Pick<Finding, 'package'>): string {
+function packageOf({ package: affected }: Pick<FindingLine, 'package'>): string {
   return affected ? `${affected.name}@${affected.version}` : '-';
 }
 

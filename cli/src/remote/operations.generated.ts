@@ -3232,6 +3232,51 @@ export type FindingsQuery = {
   };
 };
 
+export type FindingLinesQueryVariables = Exact<{
+  filter?: FindingFilter | null | undefined;
+  first: number;
+  after?: string | null | undefined;
+}>;
+
+export type FindingLinesQuery = {
+  findings: {
+    nodes: Array<{
+      id: string;
+      severity: Severity;
+      kev: boolean;
+      epss: number | null;
+      rule: string;
+      status: FindingStatus;
+      outcome: Outcome;
+      dueAt: string | null;
+      overdue: boolean;
+      branch: string;
+      file: string;
+      line: number;
+      package: { name: string; version: string } | null;
+      repository: { name: string };
+    }>;
+    pageInfo: { hasNextPage: boolean; endCursor: string | null };
+  };
+};
+
+export type FindingLineFragment = {
+  id: string;
+  severity: Severity;
+  kev: boolean;
+  epss: number | null;
+  rule: string;
+  status: FindingStatus;
+  outcome: Outcome;
+  dueAt: string | null;
+  overdue: boolean;
+  branch: string;
+  file: string;
+  line: number;
+  package: { name: string; version: string } | null;
+  repository: { name: string };
+};
+
 export type RunFindingsQueryVariables = Exact<{
   id: string;
 }>;
@@ -6943,6 +6988,32 @@ export const BacklogFindingFragmentDoc = new TypedDocumentString(
 }`,
   { fragmentName: 'BacklogFinding' },
 ) as unknown as TypedDocumentString<BacklogFindingFragment, unknown>;
+export const FindingLineFragmentDoc = new TypedDocumentString(
+  `
+    fragment FindingLine on Finding {
+  id
+  severity
+  kev
+  epss
+  rule
+  package {
+    name
+    version
+  }
+  status
+  outcome
+  dueAt
+  overdue
+  repository {
+    name
+  }
+  branch
+  file
+  line
+}
+    `,
+  { fragmentName: 'FindingLine' },
+) as unknown as TypedDocumentString<FindingLineFragment, unknown>;
 export const FixRequestFieldsFragmentDoc = new TypedDocumentString(
   `
     fragment FixRequestFields on FixRequest {
@@ -9589,6 +9660,39 @@ fragment BacklogFinding on Finding {
     notAffected
   }
 }`) as unknown as TypedDocumentString<FindingsQuery, FindingsQueryVariables>;
+export const FindingLinesDocument = new TypedDocumentString(`
+    query FindingLines($filter: FindingFilter, $first: Int!, $after: String) {
+  findings(filter: $filter, first: $first, after: $after) {
+    nodes {
+      ...FindingLine
+    }
+    pageInfo {
+      hasNextPage
+      endCursor
+    }
+  }
+}
+    fragment FindingLine on Finding {
+  id
+  severity
+  kev
+  epss
+  rule
+  package {
+    name
+    version
+  }
+  status
+  outcome
+  dueAt
+  overdue
+  repository {
+    name
+  }
+  branch
+  file
+  line
+}`) as unknown as TypedDocumentString<FindingLinesQuery, FindingLinesQueryVariables>;
 export const RunFindingsDocument = new TypedDocumentString(`
     query RunFindings($id: ID!) {
   run(id: $id) {

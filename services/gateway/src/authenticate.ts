@@ -13,6 +13,7 @@ export class Authenticate implements NestMiddleware {
   constructor(private readonly admission: Admission) {}
 
   async use(request: Request, response: Response, next: NextFunction): Promise<void> {
+    response.set('Cache-Control', 'no-store');
     try {
       response.locals['caller'] = await this.admission.admit(request);
     } catch (error) {

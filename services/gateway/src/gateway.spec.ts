@@ -82,6 +82,10 @@ async function query(text) {
   return Object.values(data)[0];
 }
 
+it('lets no cache keep an answer', async () => {
+  expect((await post({ query: '{ __typename }' })).headers.get('cache-control')).toBe('no-store');
+});
+
 it("shows findings of every kind, and the run's scanners and patch", async () => {
   const common = { aliases: [], title: 'Flaw', severity: 'high', line: 3, outcome: 'fixable', reason: null };
   const source = { ...common, package: null, endLine: 4, cwes: ['CWE-89'], flow: [{ file: 'a.js', line: 1 }] };

@@ -1,4 +1,7 @@
-import { ApolloServerPluginLandingPageDisabled } from '@apollo/server/plugin/disabled';
+import {
+  ApolloServerPluginCacheControlDisabled,
+  ApolloServerPluginLandingPageDisabled,
+} from '@apollo/server/plugin/disabled';
 import { ApolloDriver, type ApolloDriverConfig } from '@nestjs/apollo';
 import { type MiddlewareConsumer, Module, type NestModule } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
@@ -154,7 +157,14 @@ export const RESOLVERS = [
         persistedQueries: false,
         includeStacktraceInErrorResponses: false,
         parseOptions: { maxTokens: MAX_QUERY_TOKENS },
-        plugins: [ApolloServerPluginLandingPageDisabled(), nameSpans, limitOperations, withholdTokens],
+        plugins: [
+          ApolloServerPluginLandingPageDisabled(),
+          // It would wrap the resolver of every field, only to find that nothing may be cached.
+          ApolloServerPluginCacheControlDisabled(),
+          nameSpans,
+          limitOperations,
+          withholdTokens,
+        ],
         formatError,
         context: ({ res }: { res: Response }) => ({ session: sessions.open(callerOf(res)) }),
       }),
