@@ -24,6 +24,8 @@ export const MAX_BATCH_MESSAGES = 1000;
 const BATCH_ID = 'Nats-Batch-Id';
 const BATCH_COMMIT = 'Nats-Batch-Commit';
 const REQUEST_TIMEOUT_MS = 8000;
+/** A node that misses two is left for another. By default, one whose host is lost would be waited for over four minutes. */
+const PING_EVERY_MS = 8000;
 /** A guarded write lost: to a stored message, or in a cluster to one in flight. */
 const CONFLICT_CODES = [10071, 10164];
 
@@ -56,6 +58,7 @@ export class Bus<User extends BusUser = BusUser> {
       inboxPrefix: replyPrefix(user),
       maxReconnectAttempts: -1,
       reconnectTimeWait: 250,
+      pingInterval: PING_EVERY_MS,
       noAsyncTraces: true,
     }).catch((error: Error) => {
       throw new Error(`Cannot connect to NATS at ${servers.join(', ')} as ${user}: ${error.message}`);

@@ -1,6 +1,7 @@
-import { DeliverPolicy, type JsMsg } from '@nats-io/jetstream';
+import type { JsMsg } from '@nats-io/jetstream';
 import { type Bus, isMidBatch } from './bus.js';
 import type { StoredEvent } from './envelope.js';
+import { inOrder } from './in-order.js';
 import { LOG_ID, STREAMS } from './layout.js';
 import { STRETCH, Stretches } from './stretches.js';
 
@@ -28,35 +29,21 @@ export async function lastSequence(bus: Bus): Promise<number> {
 
 /** The whole log after a sequence, in order, in batches of whatever has arrived. */
 export async function* follow(bus: Bus, afterSequence: number, signal: AbortSignal): AsyncGenerator<Batch> {
-  const consumer = await bus.stream.consumers.get(STREAMS.events, {
-    deliver_policy: DeliverPolicy.StartSequence,
-    opt_start_seq: afterSequence + 1,
-  });
-  const messages = await consumer.consume({ max_messages: MAX_HELD_MESSAGES });
-  const stop = (): void => messages.stop();
-  signal.addEventListener('abort', stop);
-  if (signal.aborted) stop();
-  try {
-    const stretches = new Stretches(bus);
-    let held: JsMsg[] = [];
-    let bytes = 0;
-    for await (const message of messages) {
-      const { seq: sequence, data, info } = message;
-      if (sequence % STRETCH === 1 && info.pending >= STRETCH - 1) stretches.expect(sequence);
-      held.push(message);
-      bytes += data.length;
-      // `pending` is as of the sending, when a reader that has fallen behind since was still level.
-      const hasMore =
-        info.pending > 0 || messages.getProcessed() < messages.getReceived() || isMidBatch(message.headers);
-      const endsStretch = sequence % STRETCH === 0 && (info.pending >= STRETCH || held.length === STRETCH);
-      if (hasMore && !endsStretch && held.length < MAX_HELD_MESSAGES && bytes < MAX_HELD_BYTES) continue;
-      yield* inBatches({ events: await stretches.eventsIn(held), sequence, hasMore });
-      held = [];
-      bytes = 0;
-    }
-  } finally {
-    signal.removeEventListener('abort', stop);
-    stop();
+  const source = { stream: STREAMS.events, afterSequence, ahead: MAX_HELD_MESSAGES };
+  const stretches = new Stretches(bus);
+  let held: JsMsg[] = [];
+  let bytes = 0;
+  for await (const next of inOrder(bus, source, signal)) {
+    const { seq: sequence, data, info, headers } = next.message;
+    if (sequence % STRETCH === 1 && info.pending >= STRETCH - 1) stretches.expect(sequence);
+    held.push(next.message);
+    bytes += data.length;
+    const hasMore = next.hasMore || isMidBatch(headers);
+    const endsStretch = sequence % STRETCH === 0 && (info.pending >= STRETCH || held.length === STRETCH);
+    if (hasMore && !endsStretch && held.length < MAX_HELD_MESSAGES && bytes < MAX_HELD_BYTES) continue;
+    yield* inBatches({ events: await stretches.eventsIn(held), sequence, hasMore });
+    held = [];
+    bytes = 0;
   }
 }
 

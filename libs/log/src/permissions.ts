@@ -98,6 +98,7 @@ function storagePermissions(service: Service): string[] {
         reads(STREAMS.blobs),
         ...(BLOB_WRITERS.includes(service) ? [`${PREFIXES.blobs}.>`] : []),
         ...Object.values(BUCKETS).flatMap((bucket) => [`$KV.${bucket}.${service}.>`, reads(`KV_${bucket}`)]),
+        `$JS.API.STREAM.INFO.KV_${BUCKETS.timers}`,
         ...follows(`KV_${BUCKETS.timers}`),
       ];
   }
@@ -119,5 +120,5 @@ function consumes(stream: string, name: string): string[] {
 /** An ordered consumer has a name of the client's choosing. */
 function follows(stream: string): string[] {
   const verbs = ['CREATE', 'INFO', 'MSG.NEXT', 'DELETE'];
-  return [`$JS.FC.${stream}.>`, ...verbs.map((verb) => `$JS.API.CONSUMER.${verb}.${stream}.>`)];
+  return verbs.map((verb) => `$JS.API.CONSUMER.${verb}.${stream}.>`);
 }

@@ -268,6 +268,19 @@ it('fires a timer when the clock reaches it, across a restart, again if it is se
   await eventually(() => expect(fired).toEqual(['due', 'due']));
 });
 
+it('fires a timer whose news was lost on its way, though no other follows it', async () => {
+  const protocol = Object.getPrototypeOf(scanner.bus.connection.protocol);
+  const { processMsg } = protocol;
+  let sendings = 0;
+  jest.spyOn(protocol, 'processMsg').mockImplementation(function (message, data) {
+    const isLost = Buffer.from(message.subject).includes('.alarm.strayed') && ++sendings === 1;
+    if (!isLost) processMsg.call(this, message, data);
+  });
+  await timers.set('alarm', 'strayed', 0);
+  await eventually(() => expect(fired).toContain('strayed')).finally(() => jest.restoreAllMocks());
+  expect(sendings).toBeGreaterThan(1);
+});
+
 it('handles other messages while more handlers than it has places for stand aside', async () => {
   const [waiting, resumed] = [new Set(), Promise.withResolvers()];
   for (let count = 0; count < 6; count++) {
