@@ -11,8 +11,14 @@ export function openDatabase(url: string): MikroORM {
     clientUrl: url,
     entities: TABLES,
     pool: { min: 0, max: 5 },
-    // MikroORM leaves out the URL's parameters, and with them `sslmode`.
-    driverOptions: { connectionString: url, connectionTimeoutMillis: 10_000 },
+    driverOptions: {
+      // MikroORM leaves out the URL's parameters, and with them `sslmode`.
+      connectionString: url,
+      connectionTimeoutMillis: 10_000,
+      // Or a query would wait for good for a server whose host is lost.
+      keepAlive: true,
+      keepAliveInitialDelayMillis: 10_000,
+    },
     ensureDatabase: false,
     // Rows are only read here, never tracked and flushed.
     disableIdentityMap: true,
