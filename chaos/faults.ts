@@ -59,7 +59,8 @@ export async function strike(
       const victim = victims.next().value;
       targets.note(`${kind} ${how}`, victim.spec.name);
       // For longer than a lease, so that it wakes to find its work taken.
-      await (how === 'killed' ? victim.end('SIGKILL') : victim.pause(random.between(1.1, 1.6) * LEASE_MS));
+      const pause = (): Promise<void> => sleep(random.between(1.1, 1.6) * LEASE_MS);
+      await (how === 'killed' ? victim.end('SIGKILL') : victim.pauseDuring(pause));
       await victim.ready();
     });
   };
@@ -121,6 +122,16 @@ export async function spoilForge(
     ...READS.map((operation) => spoil(operation, random.deal(['error']))),
     limit(),
   ]);
+}
+
+/** Each in turn falls silent, as when its host is lost, and stays so until the work is done without it. */
+export async function loseNodes(targets: Targets, work: () => Promise<unknown>): Promise<void> {
+  for (const node of targets.install.nats) {
+    targets.note('NATS node lost', node.spec.name);
+    await node.pauseDuring(work);
+    await node.end('SIGKILL');
+    await node.ready();
+  }
 }
 
 /** Of every NATS node and service at once. A node that has given up is then restarted, as its liveness probe would have it. */

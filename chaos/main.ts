@@ -10,7 +10,7 @@ import { startGithub, User } from '#testing';
 import { Balancer } from './balancer.js';
 import { check, type Promised, tally } from './checker.js';
 import { type Evidence, gather } from './evidence.js';
-import { fillDisk, rollOut, spoilForge, strike, type Targets } from './faults.js';
+import { fillDisk, loseNodes, rollOut, spoilForge, strike, type Targets } from './faults.js';
 import { EACH_ALONE, IN_TWO, startInstall, SUTURE } from './install.js';
 import { PLANTS } from './plants.js';
 import { print } from './print.js';
@@ -136,8 +136,13 @@ async function run(cleanUp: AsyncDisposableStack): Promise<void> {
   ]);
   if (!options.short) print(usageOf(everyone, (Date.now() - stormAtMs) / 1000));
 
-  say('A rolling restart, with a hold pending and a run in flight');
   await Promise.all(everyone.map((replica) => replica.ready()));
+  if (!options.short) {
+    say('The loss of each NATS node');
+    await loseNodes(targets, () => Promise.all([tell('hold'), tell('comment')]));
+  }
+
+  say('A rolling restart, with a hold pending and a run in flight');
   await Promise.race([pending.promise, held]);
   const meanwhile = [held, ...(await restartMidway(scene, targets, tell))];
 

@@ -66,12 +66,12 @@ export class Replica {
     return ((await once(child, 'exit')) as [number | null])[0];
   }
 
-  async pause(forMs: number): Promise<void> {
+  async pauseDuring(meanwhile: () => Promise<unknown>): Promise<void> {
     const pid = this.child?.pid;
     if (!pid) return;
     // Not `child.kill`, which would mark it as killed.
     process.kill(pid, 'SIGSTOP');
-    await sleep(forMs);
+    await meanwhile();
     if (this.child?.pid === pid) process.kill(pid, 'SIGCONT');
   }
 
