@@ -46,13 +46,13 @@ export class Timers {
     const timers = new Map<string, Timer>();
     void this.keepCurrent(timers, signal);
 
-    const fireOnce = async (key: string, previousSeq: number): Promise<void> => {
+    const fireOnce = async (key: string, timer: Timer): Promise<void> => {
       const [, name = '', id = ''] = key.split('.');
       await fire(name, id);
-      await bucket.purge(key, { ttl: TOMBSTONE_TTL, previousSeq }).catch((error: unknown) => {
+      await bucket.purge(key, { ttl: TOMBSTONE_TTL, previousSeq: timer.revision }).catch((error: unknown) => {
         if (!isConflict(error)) throw error;
         // It was set anew, which will be heard of, or cleared during an outage that outlasted its tombstone.
-        if (timers.get(key)?.revision === previousSeq) timers.delete(key);
+        timer.dueAtMs = Infinity;
       });
     };
     while (!signal.aborted) {
@@ -60,9 +60,7 @@ export class Timers {
       const due = timers.entries().filter(([, { dueAtMs }]) => dueAtMs <= nowMs);
       for (const [key, timer] of due.take(MAX_FIRED_A_TICK)) {
         timer.dueAtMs = nowMs + RETRY_MS;
-        fireOnce(key, timer.revision).catch((error: unknown) =>
-          this.logger.error(`Timer ${key} failed: ${messageOf(error)}`),
-        );
+        fireOnce(key, timer).catch((error: unknown) => this.logger.error(`Timer ${key} failed: ${messageOf(error)}`));
       }
       await sleep(TICK_MS, undefined, { signal }).catch(() => undefined);
     }
