@@ -34,11 +34,12 @@ export async function* follow(bus: Bus, afterSequence: number, signal: AbortSign
   let held: JsMsg[] = [];
   let bytes = 0;
   for await (const next of inOrder(bus, source, signal)) {
-    const { seq: sequence, data, info, headers } = next.message;
+    const { seq: sequence, data, info } = next.message;
     if (sequence % STRETCH === 1 && info.pending >= STRETCH - 1) stretches.expect(sequence);
     held.push(next.message);
     bytes += data.length;
-    const hasMore = next.hasMore || isMidBatch(headers);
+    // The client parses headers when they are asked for, which would slow a rebuild by a third.
+    const hasMore = next.hasMore || isMidBatch(next.message.headers);
     const endsStretch = sequence % STRETCH === 0 && (info.pending >= STRETCH || held.length === STRETCH);
     if (hasMore && !endsStretch && held.length < MAX_HELD_MESSAGES && bytes < MAX_HELD_BYTES) continue;
     yield* inBatches({ events: await stretches.eventsIn(held), sequence, hasMore });

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { jest } from '@jest/globals';
-import { headers } from '@nats-io/transport-node';
+import { headers, MsgHdrsImpl } from '@nats-io/transport-node';
 import { ConsoleLogger, Logger } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { refuse, sha256, verdictStep } from '#domain';
@@ -242,7 +242,12 @@ it('has a follower check the signatures of a stretch once, unless one is bad or 
     }
     return { all, checks: isSignedBy.mock.calls.filter(([signer]) => signer === 'scanner').length };
   };
-  const [first, second] = [await read(), await read()];
+  const first = await read();
+  const parseHeaders = jest.spyOn(MsgHdrsImpl, 'decode');
+  const second = await read();
+  // Parsing the headers of the good stretch too would take back much of what was saved.
+  expect(Math.round(parseHeaders.mock.calls.length / STRETCH)).toBe(1);
+  parseHeaders.mockRestore();
   expect([first.all.length, first.checks, second.checks]).toEqual([2 * STRETCH - 1, 2 * STRETCH, STRETCH]);
   expect(second.all).toEqual(first.all);
 
