@@ -41,6 +41,17 @@ it('gives a finding in code its lines, its flow, its weakness and its guidance',
   });
 });
 
+it("links a public advisory to OSV, and not a private export's", () => {
+  const findings = ['PYSEC-2024-1', 'ACME-1'].map((rule) =>
+    reported({ rule, fingerprint: rule, outcome: 'no-automatic-fix' }),
+  );
+  const { rules } = runOf({ ...CLEAN, findings }).tool.driver;
+  expect(Object.fromEntries(rules.map(({ id, helpUri }) => [id, helpUri ?? null]))).toEqual({
+    'PYSEC-2024-1': 'https://osv.dev/vulnerability/PYSEC-2024-1',
+    'ACME-1': null,
+  });
+});
+
 it('lists what remains as results, and what was not scanned as notifications', () => {
   expect(runOf(MIXED)).toMatchObject({
     tool: { driver: { name: 'Suture', rules: [{ id: 'GHSA-2', properties: { 'security-severity': '2.0' } }] } },

@@ -127,7 +127,10 @@ export function guidanceFor({ outcome, guidance = '', title }: ReportedFinding):
   return (outcome === 'no-automatic-fix' || outcome === 'could-not-fix') && guidance !== title ? guidance : '';
 }
 
-/** Where the rule is described. An advisory that came with no address is OSV's. */
+/** The databases whose records osv.dev shows, of those that cover Suture's ecosystems. A private export has its own ids. */
+const ON_OSV = /^(?:CVE|GHSA|GO|GSD|MAL|OSV|PSF|PYSEC|RUSTSEC)-/;
+
+/** Where the rule is described. */
 export function addressOf({
   kind,
   rule,
@@ -137,8 +140,8 @@ export function addressOf({
   rule: string;
   url?: string | null | undefined;
 }): string | undefined {
-  const onOsv = kind === 'dependency' ? `https://osv.dev/vulnerability/${encodeURIComponent(rule.toWellFormed())}` : '';
-  return webAddress(url ?? onOsv);
+  const isOnOsv = kind === 'dependency' && ON_OSV.test(rule);
+  return webAddress(url ?? (isOnOsv ? `https://osv.dev/vulnerability/${encodeURIComponent(rule.toWellFormed())}` : ''));
 }
 
 export function linesOf(finding: ReportedFinding): Lines {
