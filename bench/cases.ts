@@ -68,7 +68,11 @@ async function ask({ graphql }: Install, call: string): Promise<string> {
   return id;
 }
 
-function caseWhen({ graphql }: Install, id: string, holds: (found: Case) => boolean): Promise<Case> {
+async function caseWhen({ graphql }: Install, id: string, holds: (found: Case) => boolean): Promise<Case> {
   const query = `{ case(id: "${id}") { id digest band pullRequest { number head } decision { stage } } }`;
-  return until(() => graphql<Case>(query).then((found) => holds(found) && found), LOOK_EVERY_MS);
+  return until(() => graphql<Case>(query).then((found) => holds(found) && found), LOOK_EVERY_MS).catch(
+    async (cause: unknown) => {
+      throw new Error(`The case stopped at ${JSON.stringify(await graphql<Case>(query))}.`, { cause });
+    },
+  );
 }

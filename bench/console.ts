@@ -45,31 +45,18 @@ const SCROLL = `(async () => {
 export async function benchConsole(connection: Connection): Promise<string> {
   await using cleanUp = new AsyncDisposableStack();
   const page = await signedIn(connection, cleanUp);
-  const [loads, filters, homes]: [number[], number[], number[]] = [[], [], []];
-  for (let count = 0; count < TIMES; count++) {
-    await page.goto('/findings', { waitUntil: 'commit' });
-    loads.push(await page.evaluate<number>(paintedWith('Critical')));
-    filters.push(await filterMs(page));
-  }
-  for (let count = 0; count < TIMES; count++) {
-    await page.goto('/', { waitUntil: 'commit' });
-    homes.push(await page.evaluate<number>(painted("document.querySelector('.recharts-bar-rectangle')")));
-  }
+  const [loadMs, filteringMs] = await medianTimes(page, '/findings', paintedWith('Critical'), () => filterMs(page));
+  const [homeMs] = await medianTimes(page, '/', painted("document.querySelector('.recharts-bar-rectangle')"));
   const others = [];
   for (const path of OTHER_PAGES) {
-    const times = [];
-    for (let count = 0; count < TIMES; count++) {
-      await page.goto(`/${path}`, { waitUntil: 'commit' });
-      times.push(await page.evaluate<number>(painted("document.querySelector('h1')")));
-      if ((await page.getByRole('alert').count()) > 0) throw new Error(`/${path} shows an error.`);
-    }
-    others.push([`Loading /${path}`, medianOf(times)]);
+    const [pageMs] = await medianTimes(page, `/${path}`, painted("document.querySelector('h1')"));
+    others.push([`Loading /${path}`, pageMs]);
   }
   return table([
     ['In Chromium', 'Median (ms)'],
-    ['Loading the list, with its assets cached', medianOf(loads)],
-    ['Filtering by severity', medianOf(filters)],
-    ['Loading Home, with its chart and figures', medianOf(homes)],
+    ['Loading the list, with its assets cached', loadMs],
+    ['Filtering by severity', filteringMs],
+    ['Loading Home, with its chart and figures', homeMs],
     ...others,
   ]);
 }
@@ -92,17 +79,30 @@ export async function benchDiff(): Promise<string> {
   if (held.status !== 'awaiting-approval') throw new Error(`The fix was not held: its run is ${held.status}.`);
 
   const page = await signedIn({ url, token: TOKEN }, cleanUp);
-  const [loads, frames]: [number[], number[]] = [[], []];
-  for (let count = 0; count < TIMES; count++) {
-    await page.goto(`/runs/${held.id}`, { waitUntil: 'commit' });
-    loads.push(await page.evaluate<number>(painted("document.querySelector('[data-kind=removed]')")));
-    frames.push(await page.evaluate<number>(SCROLL));
-  }
+  const diffShown = painted("document.querySelector('[data-kind=removed]')");
+  const [loadMs, frameMs] = await medianTimes(page, `/runs/${held.id}`, diffShown, () => page.evaluate<number>(SCROLL));
   return table([
     [`In Chromium, ${await page.getByText(/^−[\d,]+$/).textContent()} lines`, 'Median (ms)'],
-    ['Loading the run, with its diff', medianOf(loads)],
-    ['The longest frame while scrolling through it', medianOf(frames)],
+    ['Loading the run, with its diff', loadMs],
+    ['The longest frame while scrolling through it', frameMs],
   ]);
+}
+
+/** Of loading a page until `shown` resolves, and of what is then done on it. */
+async function medianTimes(
+  page: Page,
+  path: string,
+  shown: string,
+  timeUse = (): Promise<number> => Promise.resolve(0),
+): Promise<[loadMs: number, useMs: number]> {
+  const [loads, uses]: [number[], number[]] = [[], []];
+  for (let count = 0; count < TIMES; count++) {
+    await page.goto(path, { waitUntil: 'commit' });
+    loads.push(await page.evaluate<number>(shown));
+    if ((await page.getByRole('alert').count()) > 0) throw new Error(`${path} shows an error.`);
+    uses.push(await timeUse());
+  }
+  return [medianOf(loads), medianOf(uses)];
 }
 
 async function signedIn(connection: Connection, cleanUp: AsyncDisposableStack): Promise<Page> {
