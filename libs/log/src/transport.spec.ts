@@ -281,6 +281,35 @@ it('fires a timer whose news was lost on its way, though no other follows it', a
   expect(sendings).toBeGreaterThan(1);
 });
 
+it('fires a timer early only at the start, even if it hears late that the timer was set anew', async () => {
+  const { bus } = await nats.as('forges');
+  const [own, stopping] = [new Timers(bus, new Clock()), new AbortController()];
+  const setAnew = () => own.set('poll', 'slow', Date.now() + DAY_MS);
+  await setAnew();
+  own.fireAtStart('poll');
+  const { protocol } = bus.connection;
+  const processMsg = protocol.processMsg.bind(protocol);
+  const withheld = [];
+  const fire = jest.fn(async (name) => {
+    if (name !== 'poll') return;
+    protocol.processMsg = (message, data) =>
+      Buffer.from(message.subject).includes('.poll.slow')
+        ? withheld.push([message, Buffer.from(data)])
+        : processMsg(message, data);
+    await setAnew();
+  });
+  const running = own.run(fire, stopping.signal);
+  await eventually(() => expect(withheld).toHaveLength(1));
+  await sleep(200);
+  delete protocol.processMsg;
+  processMsg(...withheld[0]);
+  await own.set('last', 'one', 0);
+  await eventually(() => expect(fire).toHaveBeenCalledWith('last', 'one'));
+  stopping.abort();
+  await running;
+  expect(fire).toHaveBeenCalledTimes(2);
+});
+
 it('handles other messages while more handlers than it has places for stand aside', async () => {
   const [waiting, resumed] = [new Set(), Promise.withResolvers()];
   for (let count = 0; count < 6; count++) {
