@@ -1,7 +1,7 @@
 import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Bus, Deliveries } from '#log';
-import { eventually, startReceiver } from '#testing';
+import { eventually, startLinear, startReceiver } from '#testing';
 import { verifiedCase } from './fixtures/cases.js';
 import { startClockedStack } from './fixtures/clocked-stack.js';
 import { python, WEAK_YAML } from './fixtures/code.js';
@@ -23,11 +23,14 @@ const CONTENTS = `{
     checks { name status evidence { title } } runs { status findingCount fixes { digest diff } } } }
 }`;
 
-let world, database, suture;
-beforeAll(async () => void ([world, database] = await Promise.all([startWorld(), startDatabase()])), 300_000);
+let world, database, linear, suture;
+beforeAll(
+  async () => void ([world, database, linear] = await Promise.all([startWorld(), startDatabase(), startLinear()])),
+  300_000,
+);
 afterAll(async () => {
   await suture.stop();
-  await Promise.all([database.stop(), world.stop()]);
+  await Promise.all([database.stop(), world.stop(), linear.close()]);
 });
 
 const operate = (env, ...args) => world.user.suture({ dir: world.user.home }, args, env);
@@ -107,6 +110,9 @@ it('restores a live install paused, with unspent approvals void, and writes noth
   expect(await restore(file, credentials, world.env)).toContain('Unspent approvals voided: 1.');
   await eventually(async () => expect(await world.graphql(CONTENTS)).toEqual(contents));
   expect(await world.graphql('{ organisation { paused } }')).toEqual({ paused: true });
+  await tickets.connect('linear', linear.account);
+  const heldFindingId = await held.findingIn(null);
+  expect(await tickets.create(heldFindingId, 'tracker: "linear"')).toMatchObject({ pending: true });
   // The backup knows of the request for one, and nothing of the other.
   const opened = [held, later].map(({ forge }) => forge.pullRequest(1));
   await eventually(async () => {
@@ -115,6 +121,7 @@ it('restores a live install paused, with unspent approvals void, and writes noth
   });
   for (const pullRequest of opened) await pullRequest.close();
   await world.pass(600_000);
+  await world.cli('tickets', 'link', linear.add('Made since the backup'), heldFindingId, '--tracker', 'linear');
   await eventually(async () => expect(await world.cli('resume')).toMatchObject({ code: 0 }));
   await eventually(async () => expect((await held.requests())[0].stage).not.toMatch(/RUNNING|HELD|AWAITING/));
   expect([held.forge.listPullRequests().length, held.forge.branches().length, world.github.violations]).toEqual([
@@ -123,6 +130,8 @@ it('restores a live install paused, with unspent approvals void, and writes noth
     [],
   ]);
 
+  await eventually(async () => expect(await world.list('events(type: "TicketRefused")', 'id')).toHaveLength(1));
+  expect(linear.tickets).toHaveLength(1);
   expect(await tickets.create(findingId, 'tracker: "forge"')).toEqual({ pending: false, ticket: { key, url } });
   await eventually(async () => expect(await notifications()).toEqual([{ status: 'CANCELLED' }]));
   expect(receiver.requests).toHaveLength(1);

@@ -12,6 +12,11 @@ export function ticketsIn(world) {
   const mutate = (call) => world.graphql(`mutation { ${call} }`);
   return {
     mutate,
+    connect: (name, { kind, ...account }) =>
+      world.graphql(
+        `mutation ($input: ConnectTrackerInput!) { connectTracker(input: $input) { ... on Tracker { id } ${REFUSAL} } }`,
+        { input: { ...account, name, kind: kind.toUpperCase().replaceAll('-', '_') } },
+      ),
     link: (id, key) => mutate(`linkTicket(ids: ["${id}"], key: "${key}") ${CHANGE}`),
     create: (id, more = '') => mutate(`createTicket(ids: ["${id}"], ${more}) ${CHANGE}`),
     unlink: (id) => mutate(`unlinkTickets(ids: ["${id}"]) ${CHANGE}`),
@@ -24,11 +29,6 @@ export function ticketsIn(world) {
 export function describeTickets(getWorld) {
   describe('tickets', () => {
     let world, jira, linear, tickets;
-    const connect = (name, { kind, ...account }) =>
-      world.graphql(
-        `mutation ($input: ConnectTrackerInput!) { connectTracker(input: $input) { ... on Tracker { id } ${REFUSAL} } }`,
-        { input: { ...account, name, kind: kind.toUpperCase().replaceAll('-', '_') } },
-      );
     const findingsOf = async ({ id, hasFindings }, count) => {
       await hasFindings(count);
       const { nodes } = await world.graphql(
@@ -59,7 +59,7 @@ export function describeTickets(getWorld) {
       expect((await world.user.suture({ dir: world.user.home }, args, env)).stdout).toMatch(
         /jira +jira-cloud +yes +ENG/,
       );
-      expect(await connect('linear', linear.account)).toEqual({ id: 'linear' });
+      expect(await tickets.connect('linear', linear.account)).toEqual({ id: 'linear' });
     });
     afterEach(() => tickets.organisation('requireTicket: false, paused: false'));
     afterAll(async () => {
@@ -70,10 +70,10 @@ export function describeTickets(getWorld) {
     });
 
     it('checks a tracker when it is saved, and when asked', async () => {
-      expect(await connect('other', { ...linear.account, token: 'not-the-token' })).toMatchObject({
+      expect(await tickets.connect('other', { ...linear.account, token: 'not-the-token' })).toMatchObject({
         code: 'TRACKER_REFUSED',
       });
-      expect(await connect('other', { ...linear.account, url: 'http://tracker.example' })).toMatchObject({
+      expect(await tickets.connect('other', { ...linear.account, url: 'http://tracker.example' })).toMatchObject({
         code: 'INVALID_INPUT',
       });
       expect(await world.cliJson('trackers', 'test', 'jira')).toMatchObject({ id: 'jira', account: 'Suture bot' });

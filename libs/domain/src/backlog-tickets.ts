@@ -83,14 +83,22 @@ export function ticketsClearedBy(
   return [...new Map(worstFirst.flatMap(({ ticket }) => (ticket ? [[ticket.url, ticket] as const] : []))).values()];
 }
 
+/** A request may wait long, and people may link all of its findings meanwhile. */
+export function objectionToTicket({ findingIds }: TicketRequested, state: BacklogState): Refusal | undefined {
+  const findings = named(findingIds, state);
+  return Array.isArray(findings) && findings.every(({ ticket }) => ticket) ? alreadyLinked(findings) : undefined;
+}
+
+function alreadyLinked([first]: readonly BacklogEntry[]): Refusal {
+  return refuse('ALREADY_LINKED', `That is linked to ${first?.ticket?.key} already. Unlink it first.`);
+}
+
 function request(command: RequestTicket, findings: BacklogEntry[], state: BacklogState): BacklogEvent[] | Refusal {
   const { requestId, tracker, describe } = command;
   const { repositoryId, branch, ticketRequests } = state;
   if (ticketRequests[requestId]) return [];
   const unlinked = findings.filter(({ ticket }) => !ticket);
-  if (unlinked.length === 0) {
-    return refuse('ALREADY_LINKED', `That is linked to ${findings[0]?.ticket?.key} already. Unlink it first.`);
-  }
+  if (unlinked.length === 0) return alreadyLinked(findings);
   const pending = new Set(Object.values(ticketRequests).flat());
   const waiting = unlinked.find(({ findingId }) => pending.has(findingId));
   if (waiting) return refuse('ALREADY_REQUESTED', `A ticket for finding ${waiting.findingId} is being made already.`);

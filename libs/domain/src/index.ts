@@ -1,7 +1,7 @@
 export * from './authority.js';
 export * from './awaited-release.js';
 export * from './backlog-entry.js';
-export { TICKET_PENDING, ticketsClearedBy, type TicketText } from './backlog-tickets.js';
+export { objectionToTicket, TICKET_PENDING, ticketsClearedBy, type TicketText } from './backlog-tickets.js';
 export type { Match, Scan } from './backlog-scan.js';
 export * from './blobs.js';
 export * from './branch-backlog.js';

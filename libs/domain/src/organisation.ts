@@ -105,7 +105,7 @@ export const organisation: Decider<OrganisationSettings, Command, OrganisationEv
       if (needsOwner && authorise(actor, 'manage-members', null)) {
         return refuse('FORBIDDEN', "Only an owner may change whether one's own request can be approved.");
       }
-      const endsRestore = command.change.paused === false && state.restoredAtMs > state.resumedAtMs;
+      const endsRestore = command.change.paused === false && isPausedSinceRestore(state);
       return (endsRestore && objectionToResuming(command.reconciliation)) || configure(state, command.change, nowMs);
     }
     if (command.type === 'Restore') {
@@ -161,6 +161,10 @@ export const organisation: Decider<OrganisationSettings, Command, OrganisationEv
     }
   },
 };
+
+export function isPausedSinceRestore({ restoredAtMs, resumedAtMs }: OrganisationSettings): boolean {
+  return restoredAtMs > resumedAtMs;
+}
 
 function configure(
   state: OrganisationSettings,

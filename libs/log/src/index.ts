@@ -17,6 +17,7 @@ export { guard } from './history.js';
 export { consumerLag, copiesOfLog } from './lag.js';
 export { BUCKETS, eventSubject, replyPrefix, STREAMS } from './layout.js';
 export { type Held, Log } from './log.js';
+export { Pause } from './pause.js';
 export { natsAccounts } from './permissions.js';
 export { pingOf } from './ping.js';
 export { type Layout, provision } from './provision.js';

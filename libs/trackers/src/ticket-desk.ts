@@ -1,6 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { branchIdOf, maybeSent, readOrganisation, Refusal, type TicketWriteDecider, ticketWriteIn } from '#domain';
+import {
+  branchBacklog,
+  branchIdOf,
+  maybeSent,
+  objectionToTicket,
+  readOrganisation,
+  Refusal,
+  type TicketWriteDecider,
+  ticketWriteIn,
+} from '#domain';
 import {
   create,
   present,
@@ -39,6 +48,8 @@ export class TicketDesk {
       // A refusal here leaves it unknown whether there is a ticket, so it parks the request and does not end it.
       let found = await this.earlier(tracker, writeId, held);
       if (!found) {
+        const objection = objectionToTicket(request, await this.log.read(branchBacklog, branchId));
+        if (objection) return giveUp(objection);
         await held.execute(create(TicketWriteIntendedSchema, { atMs: this.clock.nowMs() }));
         found = await tracker.create(writeId, present(text)).catch(giveUp);
       }

@@ -17,6 +17,7 @@ import {
   deriveId,
   FORGE_TRACKER,
   hasTracker,
+  isPausedSinceRestore,
   noSuchTracker,
   readSettings,
   Refusal,
@@ -96,7 +97,8 @@ export class LinkTickets {
       if (!(await this.outcomeOf(requestId))) throw error;
     }
 
-    const giveUpAtMs = Date.now() + (organisation.paused && tracker === FORGE_TRACKER ? 0 : ANSWER_WITHIN_MS);
+    const isHeldBack = tracker === FORGE_TRACKER ? organisation.paused : isPausedSinceRestore(organisation);
+    const giveUpAtMs = Date.now() + (isHeldBack ? 0 : ANSWER_WITHIN_MS);
     for (let waitMs = 10; ; waitMs = Math.min(waitMs * 1.5, MAX_WAIT_MS)) {
       const outcome = await this.outcomeOf(requestId);
       if (outcome) return outcome;

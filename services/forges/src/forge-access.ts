@@ -1,9 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import {
   type Connection,
   type OrganisationSettings,
-  readOrganisation,
   readSettings,
   refuse,
   type RepositorySettings,
@@ -11,12 +9,10 @@ import {
 } from '#domain';
 import { Forge, wordFor } from '#events';
 import { type ForgeClient, giteaForge, githubForge, localForge, type RepositoryAccess } from '#forge';
-import { currentCause, Log, Secrets } from '#log';
+import { Log, Pause, Secrets } from '#log';
 import { Config } from '#platform';
 import { type GitStore, GitStores } from '#workspace';
 import { gated } from './pause-gate.js';
-
-const LOOK_FOR_RESUMING_MS = 500;
 
 export interface ConnectedRepository {
   readonly id: string;
@@ -36,7 +32,7 @@ export class ForgeAccess {
   /** `local` comes last, as it takes any git URL. */
   readonly clients = new Map<Forge, ForgeClient>();
   private readonly mirrors: GitStores;
-  private nextLook?: Promise<OrganisationSettings>;
+  private readonly pause: Pause;
 
   constructor(
     private readonly log: Log,
@@ -48,6 +44,7 @@ export class ForgeAccess {
       SUTURE_GITHUB_APP_ID: appId,
       SUTURE_GITHUB_PRIVATE_KEY: privateKey,
     } = config;
+    this.pause = new Pause(log, ({ paused }) => paused);
     // A write that passed the gate may still wait long for a rate limit, so each of its requests looks again.
     const beforeWrite = (): Promise<void> => this.whileNotPaused();
     if (appId && privateKey) this.clients.set(Forge.GITHUB, githubForge({ apiUrl, appId, privateKey, beforeWrite }));
@@ -67,19 +64,8 @@ export class ForgeAccess {
   }
 
   /** Every write waits for this. A handler that will write calls it first, so that it decides on what holds afterwards. */
-  async whileNotPaused(): Promise<void> {
-    let { paused } = await readOrganisation(this.log);
-    while (paused) {
-      const { signal, standAside } = currentCause();
-      signal?.throwIfAborted();
-      standAside?.();
-      // All that wait share one look.
-      this.nextLook ??= sleep(LOOK_FOR_RESUMING_MS)
-        .then(() => readOrganisation(this.log))
-        .finally(() => (this.nextLook = undefined));
-      // Not reaching the log during a long pause must not count against the message.
-      ({ paused } = await this.nextLook.catch(() => ({ paused: true })));
-    }
+  whileNotPaused(): Promise<void> {
+    return this.pause.untilOver();
   }
 
   clientOf(forge: Forge): ForgeClient {

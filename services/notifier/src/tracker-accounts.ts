@@ -11,6 +11,7 @@ import {
 } from '#commands';
 import {
   FORGE_TRACKER,
+  isPausedSinceRestore,
   noSuchTracker,
   objectionToAddress,
   objectionToConnecting,
@@ -26,7 +27,7 @@ import {
   type TicketRequested,
   TicketRequestedSchema,
 } from '#events';
-import { type CommandContext, Log, OnCommand, OnEvent, Secrets, type StoredEvent } from '#log';
+import { type CommandContext, Log, OnCommand, OnEvent, Pause, Secrets, type StoredEvent } from '#log';
 import { connectTo, TicketDesk, ticketFor, type TrackerAccount } from '#trackers';
 
 /** It holds the address with the token, so that a token can never be sent to another's. */
@@ -37,11 +38,16 @@ function secretOf(name: string): string {
 /** The only holder of trackers' tokens. The lease keeps them and the log in step when two administrators act at once. */
 @Controller()
 export class TrackerAccounts {
+  /** A restored install knows nothing of the tickets made since its backup, and may be only a drill. */
+  private readonly pause: Pause;
+
   constructor(
     private readonly log: Log,
     private readonly secrets: Secrets,
     private readonly desk: TicketDesk,
-  ) {}
+  ) {
+    this.pause = new Pause(log, isPausedSinceRestore);
+  }
 
   @OnCommand(ConnectTracker)
   async connect({ name, ...given }: ConnectTrackerInput, { actor }: CommandContext): Promise<{ sequence: number }> {
@@ -87,13 +93,16 @@ export class TrackerAccounts {
 
   @OnEvent(TicketRequestedSchema)
   async create(request: TicketRequested): Promise<void> {
-    if (request.tracker !== FORGE_TRACKER) await this.desk.create(request, () => this.open(request.tracker));
+    if (request.tracker === FORGE_TRACKER) return;
+    await this.pause.untilOver();
+    await this.desk.create(request, () => this.open(request.tracker));
   }
 
   @OnEvent(TicketNoteRequestedSchema)
   async note(request: TicketNoteRequested, { aggregateId }: StoredEvent): Promise<void> {
     const { tracker: name, key, url } = present(request.ticket);
     if (name === FORGE_TRACKER) return;
+    await this.pause.untilOver();
     const { connected } = await this.log.read(trackers, TRACKERS_ID);
     // On another site, the same key is someone else's ticket.
     if (!connected.some((it) => it.name === name && url.startsWith(`${it.site}/`))) {
