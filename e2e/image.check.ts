@@ -115,7 +115,7 @@ it('takes a comment to a commit that was built and tested in a Job, over TLS', a
   const natsEnv = { PATH: '/nats/bin', NATS_LISTEN: `"${address}:4222"`, NATS_MONITOR: `"${address}:8222"` };
   const nats = await start('nats', natsEnv, [
     '--ro-bind',
-    await natsProgram(resolve('.suture/tools'), () => {}),
+    await run('which', await natsProgram(resolve('.suture/tools'), () => {})),
     '/nats/bin/nats-server',
   ]);
   await nats.printed(/(TLS required for client connections)/);
