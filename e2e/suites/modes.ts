@@ -67,7 +67,7 @@ export function describeModes(getWorld) {
       await pullRequest.run();
       const [link] = /http:\/\/[^\s)>]+/.exec(pullRequest.reviews(world.github.botLogin)[0].body);
       expect(await (await fetch(link)).text()).toMatch(/^diff --git.*merge-1\.0\.1/s);
-      expect((await fetch(link.replace(/.$/, 'x'))).status).toBe(404);
+      expect((await fetch(link.replace(/&key=.*/, ''))).status).toBe(404);
     });
   });
 }

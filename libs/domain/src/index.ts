@@ -42,6 +42,7 @@ export * from './settings.js';
 export * from './settings-change.js';
 export * from './effective-settings.js';
 export * from './organisation.js';
+export { patchLinkParts } from './patch-link.js';
 export * from './name-patterns.js';
 export * from './comment-trigger.js';
 export * from './revision.js';

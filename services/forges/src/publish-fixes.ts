@@ -9,9 +9,11 @@ import {
   type Fix,
   getJson,
   noSuchBranch,
+  patchLinkParts,
   publication,
   Refusal,
   run,
+  type RunResult,
   type StartedRun,
   verdictStep,
   whyStale,
@@ -25,7 +27,7 @@ import {
   PublicationRequestedSchema,
   type RunRequest,
 } from '#events';
-import { BlobStore, type Held, Log, OnEvent, type StoredEvent } from '#log';
+import { BlobStore, Bus, type Held, Log, OnEvent, type StoredEvent } from '#log';
 import { Config } from '#platform';
 import { concludeRun, mergedOnto } from '#steps';
 import { BranchHeads } from './branch-heads.js';
@@ -41,6 +43,7 @@ import { review } from './review-proposal.js';
 export class PublishFixes {
   constructor(
     private readonly log: Log,
+    private readonly bus: Bus,
     private readonly blobs: BlobStore,
     private readonly forges: ForgeAccess,
     private readonly config: Config,
@@ -140,8 +143,14 @@ export class PublishFixes {
     if (request.destination === Destination.PULL_REQUEST)
       return this.pullRequests.of({ ...verified, repository, started });
     return request.destination === Destination.REVIEW
-      ? review(repository, request, { ...verified, publicUrl: addressFor(this.config, repository.forge) })
+      ? review(repository, request, { ...verified, patchUrl: this.patchUrlOf(repository, request, verified.result) })
       : fixCommit(repository, request, verified);
+  }
+
+  private patchUrlOf({ forge }: ConnectedRepository, { runId }: RunRequest, { fix }: RunResult): string | undefined {
+    const [address, diff] = [addressFor(this.config, forge), fix?.diffBlob];
+    if (!address || !diff) return undefined;
+    return `${address}/patch?run=${runId}&diff=${diff}&key=${this.bus.keyring.sign(patchLinkParts(runId, diff))}`;
   }
 
   /** The digest of the approved fix, if this one is that and nothing more, merged onto a later commit. */

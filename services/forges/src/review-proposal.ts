@@ -12,12 +12,11 @@ type ReviewedFile = Parameters<typeof renderReview>[0]['files'][number];
 export function review(
   repository: ConnectedRepository,
   request: RunRequest,
-  { fix, result, warrant, publicUrl }: { fix: Fix; result: RunResult; warrant: Warrant; publicUrl: string | undefined },
+  { fix, result, warrant, patchUrl }: { fix: Fix; result: RunResult; warrant: Warrant; patchUrl: string | undefined },
 ): Proposal {
   const forge = present(repository.access.pullRequests);
   const { runId, pullRequest, commit } = request;
   const marker = markerOf(`${runId}:review`);
-  const patchUrl = publicUrl && `${publicUrl}/patch?run=${runId}&diff=${result.fix?.diffBlob}`;
   const post = (files: readonly ReviewedFile[]): Promise<string | undefined> =>
     forge.postReview(pullRequest, { commit, ...renderReview({ marker, request, result, files, patchUrl }) });
   return {

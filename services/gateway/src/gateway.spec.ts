@@ -2,7 +2,7 @@ import 'reflect-metadata';
 import { once } from 'node:events';
 import { request as httpRequest } from 'node:http';
 import { Logger } from '@nestjs/common';
-import { deriveId, MANDATORY_CHECKS, putJson } from '#domain';
+import { deriveId, MANDATORY_CHECKS, patchLinkParts, putJson } from '#domain';
 import { CheckStatus, create, eventSchemas, Goal, RunStatus } from '#events';
 import { BlobStore } from '#log';
 import { FrontDoor, readConfig, startService } from '#platform';
@@ -234,7 +234,9 @@ it("serves a run's verified diff, and no other blob, to anyone with the link for
   const [runId] = start;
   const [good, refuted] = [await verdict(runId, '+<script>é'), await verdict(runId, 'bad', CheckStatus.FAIL)];
   await record(start, other, refuted, good);
-  const get = (run, diff) => fetch(`${door.url}/patch?run=${run}&diff=${diff}`);
+  const [forges, runs] = [(await nats.as('forges')).bus.keyring, (await nats.as('runs')).bus.keyring];
+  const get = (run, diff, key = forges.sign(patchLinkParts(run, diff))) =>
+    fetch(`${door.url}/patch?run=${run}&diff=${diff}&key=${key}`);
   const { diffBlob } = good[2];
 
   const response = await get(runId, diffBlob);
@@ -248,6 +250,9 @@ it("serves a run's verified diff, and no other blob, to anyone with the link for
     get(other[0], diffBlob),
     get(runId, await blobs.put(Buffer.from('evidence'))),
     get(runId, ''),
+    get(runId, diffBlob, ''),
+    get(runId, diffBlob, runs.sign(patchLinkParts(runId, diffBlob))),
+    get(runId, diffBlob, forges.sign(patchLinkParts(other[0], diffBlob))),
     get(runId, `${diffBlob}&diff=%00`),
     fetch(`${door.url}/patch`),
   ];

@@ -1,7 +1,7 @@
 import { Controller, Get, Query, Res } from '@nestjs/common';
 import type { Response } from 'express';
-import { DAY_MS } from '#domain';
-import { BlobStore, Clock } from '#log';
+import { DAY_MS, patchLinkParts } from '#domain';
+import { BlobStore, Bus, Clock } from '#log';
 import { queries } from '#read-models';
 import { Sessions } from './session.js';
 
@@ -14,19 +14,25 @@ const HEADERS = {
   'X-Robots-Tag': 'noindex',
 };
 
-/** The link that a review gives for a long patch. Its readers have no account here: the diff's hash is the secret. */
+/** The link that a review gives for a long patch. Its readers have no account here: the signature is the secret. */
 @Controller()
 export class Patches {
   constructor(
     private readonly sessions: Sessions,
     private readonly blobs: BlobStore,
     private readonly clock: Clock,
+    private readonly bus: Bus,
   ) {}
 
   @Get('patch')
-  async show(@Query() { run, diff }: Record<string, unknown>, @Res() response: Response): Promise<void> {
+  async show(@Query() { run, diff, key }: Record<string, unknown>, @Res() response: Response): Promise<void> {
     response.set(HEADERS);
-    const fix = isHex(run) && isHex(diff) && (await queries.verifiedFixWith(this.sessions.nobody, run, diff));
+    const fix =
+      isHex(run) &&
+      isHex(diff) &&
+      typeof key === 'string' &&
+      this.bus.keyring.isSignedBy('forges', patchLinkParts(run, diff), key) &&
+      (await queries.verifiedFixWith(this.sessions.nobody, run, diff));
     if (!fix) {
       response.status(404).send('There is no such patch. Check that the whole link was copied.\n');
     } else if (this.clock.nowMs() >= fix.checkedAt.getTime() + LINK_DAYS * DAY_MS) {
