@@ -18,8 +18,8 @@ const suture = (...args) =>
     stdio: 'pipe',
   });
 const fileOf = (name) => join(folder, 'subscribers', `${name}.json`);
-const start = (name) =>
-  launch(process.execPath, ['examples/subscriber/subscriber.js', nats.address.natsUrl, fileOf(name)]);
+const start = (name, { address } = nats) =>
+  launch(process.execPath, ['examples/subscriber/subscriber.js', address.natsUrl, fileOf(name)]);
 const countsIn = ({ output }) => [...output.matchAll(/"advisoryCount":(\d+)/g)].map(([, count]) => Number(count));
 
 const feed = {
@@ -93,4 +93,15 @@ it('lists subscribers, and names what is wrong with a request', () => {
   expect(() => suture('add', 'siem')).toThrow('There is a subscriber named siem');
   expect(() => suture('add', '../setup')).toThrow('A name is');
   expect(() => suture('add', 'x', '--aggregate', 'runs')).toThrow('"runs" is not an aggregate');
+});
+
+it('has the example end when it is told to, though NATS is gone', async () => {
+  const own = await startTestBus([], (credentialsDir) => {
+    folder = credentialsDir;
+    suture('add', 'siem');
+  });
+  await (await own.as('scanner')).log.execute(feed, 'osv', [1]);
+  const example = start('siem', own);
+  await eventually(() => expect(countsIn(example)).toEqual([1])).finally(() => own.stop());
+  expect(await example.stop()).toBe(1);
 });

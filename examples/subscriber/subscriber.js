@@ -7,11 +7,17 @@ import { connect } from '@nats-io/transport-node';
 const [servers, file] = process.argv.slice(2);
 const { user, password, apiPrefix, stream, consumer } = JSON.parse(readFileSync(file, 'utf8'));
 
-const connection = await connect({ servers, user, pass: password, maxReconnectAttempts: -1 });
+// Frequent pings leave a server that has fallen silent sooner.
+const connection = await connect({ servers, user, pass: password, maxReconnectAttempts: -1, pingInterval: 10_000 });
 const reader = await jetstream(connection, { apiPrefix }).consumers.get(stream, consumer);
 
 let stopping = false;
-for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => (stopping = true));
+function stop() {
+  stopping = true;
+  // While NATS is down, neither the wait for an event nor the drain ends.
+  setTimeout(() => process.exit(1), 3000).unref();
+}
+process.once('SIGINT', stop).once('SIGTERM', stop);
 
 while (!stopping) {
   const message = await reader.next({ expires: 1000 }).catch((error) => console.error(error.message));
