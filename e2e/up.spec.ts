@@ -27,7 +27,7 @@ const processesOnData = () =>
 
 // These are one story, in order, as each start takes seconds.
 describe('suture up', () => {
-  let suture, url, runs;
+  let suture, url, runs, project;
 
   it('fixes the example on its first start, with no OSV data but its own', async () => {
     const nowhere = user.folder().dir;
@@ -80,7 +80,8 @@ describe('suture up', () => {
   it('leaves no child when it is killed outright, and then starts again', async () => {
     await suture.stop('SIGKILL');
     await eventually(() => expect(processesOnData()).toEqual([]));
-    const [project, folder] = [await user.project('merge'), user.folder()];
+    project = await user.project('merge');
+    const folder = user.folder();
     folder.write(await user.files(['parser']));
     suture = up([project.dir, folder.dir]);
     await suture.printed(READY);
@@ -94,6 +95,14 @@ describe('suture up', () => {
       ['package-lock.json', 'package.json'],
       '1.0.0',
     ]);
+  });
+
+  it('gets ready although it is paused, and says why it fixes nothing', async () => {
+    await user.suture({ dir: user.home }, ['pause'], { SUTURE_DATA: data });
+    await suture.stop();
+    suture = up([project.dir]);
+    await suture.printed(READY);
+    expect(suture.output).toContain('not fixed, as Suture is paused');
     await suture.stop();
   });
 

@@ -4468,6 +4468,10 @@ export type ConfigureDefaultsMutation = {
     | { code: string; message: string };
 };
 
+export type PausedQueryVariables = Exact<{ [key: string]: never }>;
+
+export type PausedQuery = { organisation: { paused: boolean } };
+
 export type ParkedFieldsFragment = {
   id: string;
   service: string;
@@ -11057,6 +11061,13 @@ fragment RefusalFields on Refusal {
   code
   message
 }`) as unknown as TypedDocumentString<ConfigureDefaultsMutation, ConfigureDefaultsMutationVariables>;
+export const PausedDocument = new TypedDocumentString(`
+    query Paused {
+  organisation {
+    paused
+  }
+}
+    `) as unknown as TypedDocumentString<PausedQuery, PausedQueryVariables>;
 export const ParkedMessagesDocument = new TypedDocumentString(`
     query ParkedMessages($first: Int!, $after: String) {
   parkedMessages(first: $first, after: $after) {

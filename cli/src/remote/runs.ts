@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { styleText } from 'node:util';
-import { refuse } from '#domain';
+import { Refusal, refuse } from '#domain';
 import { activityOf, printable } from '#reports';
 import { accepted, allNodes, type Client } from './client.js';
 import {
   CancelRunDocument,
   type Goal,
+  PausedDocument,
   RunActivityDocument,
   RunDetailDocument,
   type RunDetailQuery,
@@ -21,6 +22,9 @@ import { type Columns, dollars, type FormatOptions, printJson, printRow, printRo
 import { type Show, withProgress } from './progress.js';
 import { repositoryIdOf } from './repositories.js';
 import { renderTranscript } from './transcript.js';
+
+const LOOKS_BEFORE_ASKING_WHY = 15;
+const PAUSED = 'Suture is paused, so this run can publish nothing until `suture resume`.';
 
 type RunDetail = NonNullable<RunDetailQuery['run']>;
 
@@ -91,11 +95,15 @@ export async function cancel(client: Client, id: string, options: FormatOptions)
 
 /** Waits until the run, or the one that continues it, has ended or is held. */
 export async function endOf(client: Client, { id }: { readonly id: string }, show?: Show): Promise<RunFieldsFragment> {
-  for (let waitMs = 50; ; waitMs = Math.min(waitMs * 1.1, 1000)) {
+  for (let looks = 1, waitMs = 50; ; looks++, waitMs = Math.min(waitMs * 1.1, 1000)) {
     const { run } = await client.request(RunDocument, { id });
     if (!run) throw refuse('NOT_FOUND', 'There is no such run.');
     if (run.continuedAs) return endOf(client, { id: run.continuedAs }, show);
     if (run.status !== 'RUNNING') return run;
+    if (looks === LOOKS_BEFORE_ASKING_WHY && (await isPaused(client))) {
+      // A status line is drawn again below it.
+      process.stderr.write(`${show ? '\n' : ''}${PAUSED}\n`);
+    }
     show?.(activityOf((await client.request(RunActivityDocument, { id })).run?.events ?? []));
     await sleep(waitMs);
   }
@@ -110,6 +118,16 @@ export function watch(
   return withProgress(options, `Run ${id}`, (show) =>
     endOf(client, { id }, show && ((activity) => show(`Run ${id}: ${activity}`))),
   );
+}
+
+/** False for a role that may not know. */
+export async function isPaused(client: Client): Promise<boolean> {
+  try {
+    return (await client.request(PausedDocument, {})).organisation.paused;
+  } catch (error) {
+    if (error instanceof Refusal) return false;
+    throw error;
+  }
 }
 
 export async function describeRun(client: Client, id: string): Promise<{ account: string; branch?: string }> {

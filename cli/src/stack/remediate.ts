@@ -8,7 +8,7 @@ import { importFolder, repositoryRootOf } from '#workspace';
 import { INSTALL_DIR } from '../places.js';
 import { isUrl } from '../remote/address.js';
 import { accepted, type Client } from '../remote/client.js';
-import { describeRun, endOf } from '../remote/runs.js';
+import { describeRun, endOf, isPaused } from '../remote/runs.js';
 import {
   ConnectRepositoryDocument,
   RepositoriesDocument,
@@ -52,6 +52,9 @@ export async function remediate(client: Client, target: Target): Promise<string>
   if (target.copyOf) await importFolder(target.copyOf, address);
   const connected = await client.request(ConnectRepositoryDocument, { input: { address, advisorySource } });
   const repository = accepted(connected.connectRepository);
+  // The run could not end, and the start would never be reported.
+  if (await isPaused(client))
+    return 'It is connected, but not fixed, as Suture is paused. End that with: suture resume\n';
   const run = await endOf(client, await startFix(client, repository.id));
   const { account, branch } = await describeRun(client, run.id);
   const { location, defaultBranch, mode } = repository;
