@@ -32,7 +32,7 @@ export function operatorConfig(options: StackOptions): Config {
   const config = readConfig(variablesFor(options));
   if (hasCredentials(config.credentialsDir, 'setup')) return config;
   throw new Error(
-    `${config.credentialsDir} is not the folder that \`suture up\` or \`suture setup\` wrote, or a copy of it. ` +
-      'Run one of those first, or name its data folder with --data.',
+    `${join(config.credentialsDir, 'setup.json')} is missing. With --data, name the folder that ` +
+      '`suture up`, `setup` or `secrets` wrote, or put the file back from your copy of the credentials folder.',
   );
 }

@@ -41,12 +41,12 @@ const SWEEPS = [
 /** The `accounts` block of a NATS server's configuration. Suture's has one user for each service, kept to its own subjects. */
 export async function natsAccounts(credentialsDir: string, commands: readonly CommandType[]): Promise<object> {
   const allCommands = [...commands, ...SERVICES.map(replayMessageOf), ...SERVICES.map(pingOf)];
+  const subscribers = await readSubscribers(credentialsDir);
   const users = BUS_USERS.map(async (user) => ({
     user,
     password: (await readCredentials(credentialsDir, user)).natsPassword,
     permissions: permissionsOf(user, allCommands),
   }));
-  const subscribers = await readSubscribers(credentialsDir);
   return {
     [ACCOUNT]: { jetstream: 'enabled', users: await Promise.all(users), exports: subscribers.flatMap(exportsTo) },
     ...Object.fromEntries(subscribers.map((subscriber) => [subscriber.user, accountOf(subscriber)])),
