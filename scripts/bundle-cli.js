@@ -1,6 +1,6 @@
 // Loading some 250 small modules was half of a scan's time, so the CLI runs from a bundle of the compiled code.
 import { readdirSync, rmSync, statSync } from 'node:fs';
-import { isAbsolute, join, relative, resolve } from 'node:path';
+import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { build } from 'rolldown';
 
 /** What most scans and fixes load. Other packages stay in node_modules, as some read files of their own. */
@@ -13,12 +13,23 @@ const LEFT_IN_PLACE =
 const ONLY_WHERE_USED = /^markdown-it$|\/dist\/libs\/fixers\/src\/agent\//;
 const KEEP_OLD_CHUNKS_MS = 3_600_000;
 
+/** A module finds files from its own folder in dist/, wherever its chunk is. */
+function keepOwnFolders(dir) {
+  const handler = (code, id) => {
+    if (!id.startsWith(resolve('dist'))) return undefined;
+    const wayBack = JSON.stringify(`/${relative(dir, dirname(id))}`);
+    return code.replaceAll('import.meta.dirname', `(import.meta.dirname + ${wayBack})`);
+  };
+  return { name: 'keep-own-folders', transform: { filter: { code: 'import.meta.dirname' }, handler } };
+}
+
 /** `dir` is as deep in dist/ as the CLI's own code. */
 export async function bundleCli(dir) {
   await build({
     input: resolve('dist/cli/src/launch.js'),
     makeAbsoluteExternalsRelative: false,
     platform: 'node',
+    plugins: [keepOwnFolders(dir)],
     // Or `npm run generate` could not run until what it generates exists. The type check finds a real one.
     shimMissingExports: true,
     resolve: { mainFields: ['module', 'main'] },
