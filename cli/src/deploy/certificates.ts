@@ -42,11 +42,34 @@ export function ensureServer(
   return ensure(dir, name, () => issue(name, SERVER_DAYS, extensions, authority), authority);
 }
 
+/** The text of a file that every service will be given, so it must hold certificates and no key. */
+export async function readAuthorities(file: string): Promise<string> {
+  const text = await readFile(file, 'utf8');
+  const blocks = text.split(/(?=-----BEGIN )/).filter((part) => part.startsWith('-----BEGIN '));
+  if (blocks.length > 0 && blocks.every(isCertificate)) return text;
+  throw new Error(
+    `${file} must hold whole certificates as PEM text, and no key. Save your database's CA there again, or remove the file.`,
+  );
+}
+
+function isCertificate(pem: string): boolean {
+  try {
+    return Boolean(new X509Certificate(pem));
+  } catch {
+    return false;
+  }
+}
+
 /** Keeps the one that is there, unless it ends soon or another authority made it. */
 async function ensure(dir: string, name: string, make: () => Identity, issuer?: Identity): Promise<Identity> {
   const [certificateFile, keyFile] = [join(dir, `${name}.crt`), join(dir, `${name}.key`)];
   if (existsSync(certificateFile) && existsSync(keyFile)) {
     const kept = { certificate: await readFile(certificateFile, 'utf8'), key: await readFile(keyFile, 'utf8') };
+    if (!isCertificate(kept.certificate)) {
+      throw new Error(
+        `${certificateFile} is damaged. Put it back from your copy, or remove it to have a new one made.`,
+      );
+    }
     const parsed = new X509Certificate(kept.certificate);
     const lasts = parsed.validToDate.getTime() > Date.now() + RENEW_WITHIN_DAYS * DAY_MS;
     if (lasts && parsed.verify(new X509Certificate((issuer ?? kept).certificate).publicKey)) return kept;

@@ -1,14 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, globSync, readFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { stringify } from 'yaml';
 import { SERVICES } from '#domain';
 import { ensureCredentials } from '#log';
 import { readConfig } from '#platform';
-import { SECRETS_FILE, storedVariables } from '../stack/services.js';
 import { writeNatsAccounts } from '../stack/setup.js';
-import { ensureAuthority, ensureServer } from './certificates.js';
+import { SECRETS_FILE, storedVariables, VARIABLE_FILES } from '../stack/stored-variables.js';
+import { ensureAuthority, ensureServer, readAuthorities } from './certificates.js';
+import { DATABASE_CA_FILE, isSecretsFolder, MANIFEST_FILE, PASSWORD_FILE } from './secrets-folder.js';
 import { SECRET_VARIABLES } from './variables.js';
 
 const NAMESPACE = 'suture';
@@ -28,19 +29,21 @@ const read = (file: string): string => readFileSync(file, 'utf8');
 export async function secrets(given: string): Promise<void> {
   const dir = resolve(given);
   const [credentials, tls] = [join(dir, 'credentials'), join(dir, 'tls')];
+  requireNothingLost(dir);
   await mkdir(tls, { recursive: true, mode: 0o700 });
   await keep(join(dir, '.gitignore'), '*\n');
   await ensureCredentials(credentials);
   const accounts = read(await writeNatsAccounts(credentials));
-  const password = (await keep(join(dir, 'postgres-password'), random())).trim();
+  const password = (await keep(join(dir, PASSWORD_FILE), random())).trim();
   await keep(join(dir, SECRETS_FILE), firstVariables(password));
-  const variables = checked(storedVariables(dir), dir);
+  const variables = checkedVariables(dir);
+  const theirs = join(dir, DATABASE_CA_FILE);
+  const theirCa = existsSync(theirs) ? await readAuthorities(theirs) : undefined;
 
   const authority = await ensureAuthority(tls);
   const nats = await ensureServer(tls, 'nats', authority, { hosts: [...NATS_HOSTS, ...LOOPBACK], asClient: true });
   const postgres = await ensureServer(tls, 'postgres', authority, { hosts: ['postgres', ...LOOPBACK] });
-  const theirs = join(dir, 'database-ca.crt');
-  const databaseCa = existsSync(theirs) ? read(theirs) : authority.certificate;
+  const databaseCa = theirCa ?? authority.certificate;
   await writeFile(join(tls, 'database-ca.crt'), databaseCa);
 
   const filesIn = (pattern: string): Record<string, string> =>
@@ -61,12 +64,26 @@ export async function secrets(given: string): Promise<void> {
     },
     postgres: { password, 'postgres.crt': postgres.certificate, 'postgres.key': postgres.key },
   };
-  const file = join(dir, 'kubernetes.yaml');
+  const file = join(dir, MANIFEST_FILE);
   await writeFile(file, Object.entries(all).map(secretOf).join('---\n'), { mode: 0o600 });
   process.stdout.write(
     `The install's secrets are in ${dir}. Keep a copy: without it the log cannot be read.\n` +
       `Add your forge's, model's and database's to ${join(dir, SECRETS_FILE)}, and run this again.\n` +
       `For Kubernetes: kubectl apply --server-side -f ${file}\n`,
+  );
+}
+
+/** New ones would lock the install out of its log or database, and replace what may be the last copy of the old. */
+function requireNothingLost(dir: string): void {
+  const manifest = join(dir, MANIFEST_FILE);
+  const wasFinished = existsSync(manifest);
+  const expected = ['credentials/setup.json', ...(wasFinished ? [PASSWORD_FILE, SECRETS_FILE] : [])];
+  const lost = isSecretsFolder(dir) && expected.find((name) => !existsSync(join(dir, name)));
+  if (!lost) return;
+  const path = existsSync(join(dir, dirname(lost))) ? lost : dirname(lost);
+  throw new Error(
+    `${join(dir, path)} is missing, and the install cannot use new secrets in its place. Put it back from your copy` +
+      `${wasFinished ? `, or from the Secrets in ${manifest}` : ''}. For a new install, name an empty folder.`,
   );
 }
 
@@ -87,14 +104,16 @@ function firstVariables(password: string): string {
   return ['# A value in quotes may span lines, as a key does.', ...lines, ''].join('\n');
 }
 
-function checked(variables: Record<string, string>, dir: string): Record<string, string> {
-  const file = join(dir, SECRETS_FILE);
-  const stray = Object.keys(variables).find((name) => !Object.hasOwn(SECRET_VARIABLES, name));
-  if (stray) {
-    throw new Error(
-      `${file} sets ${stray}, which is not one of its variables. Set that in the ConfigMap or the Compose file.`,
-    );
+function checkedVariables(dir: string): Record<string, string> {
+  for (const file of VARIABLE_FILES) {
+    const stray = Object.keys(storedVariables(dir, [file])).find((name) => !Object.hasOwn(SECRET_VARIABLES, name));
+    if (stray) {
+      throw new Error(
+        `${join(dir, file)} sets ${stray}, which is not one of its variables. Move that to the ConfigMap or the Compose file.`,
+      );
+    }
   }
+  const [file, variables] = [join(dir, SECRETS_FILE), storedVariables(dir, VARIABLE_FILES)];
   const { SUTURE_DATABASE_URL: url = '' } = readConfig({ ...variables, SUTURE_DATA: dir });
   if (!URL.parse(url)?.searchParams.has('sslmode')) {
     throw new Error(`SUTURE_DATABASE_URL in ${file} must say how to use TLS. End it with ?sslmode=verify-full.`);

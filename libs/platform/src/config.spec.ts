@@ -14,6 +14,7 @@ it.each([
   [{ SUTURE_PORT: '70000' }, 'SUTURE_PORT must not be greater than 65535'],
   [{ SUTURE_NATS_URL: 'http://localhost' }, 'SUTURE_NATS_URL must be a nats:// URL'],
   [{ SUTURE_OIDC_ISSUER: 'http://localhost.example' }, /ISSUER must be an https.*CLIENT_ID.*CLIENT_SECRET/],
+  [{ SUTURE_GITHUB_PRIVATE_KEY: '-----BEGIN PRIVATE KEY-----' }, /SUTURE_GITHUB_PRIVATE_KEY must be .* whole key/],
   [{ SUTURE_GITHUB_APP_ID: '1' }, /SUTURE_GITHUB_PRIVATE_KEY.*SUTURE_GITHUB_WEBHOOK_SECRET/],
 ])('names the fault in %j', (variables, message) => {
   expect(() => read(variables)).toThrow(message);

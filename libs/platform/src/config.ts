@@ -144,7 +144,9 @@ export class Config {
   SUTURE_GITHUB_APP_ID?: string;
 
   @ValidateIf(usesGithub)
-  @Matches(/-----BEGIN [A-Z ]*PRIVATE KEY-----/, { message: "$property must be the GitHub App's key, as PEM text" })
+  @Matches(/-----BEGIN [A-Z ]*PRIVATE KEY-----.+-----END /s, {
+    message: "$property must be the GitHub App's whole key, as PEM text",
+  })
   SUTURE_GITHUB_PRIVATE_KEY?: string;
 
   @ValidateIf(usesGithub)
