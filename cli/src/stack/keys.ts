@@ -1,5 +1,5 @@
 import { addEncryptionKeys, reencryptSecrets } from '#log';
-import { withNats } from './embedded-nats.js';
+import { withInstall } from './embedded-nats.js';
 import type { StackOptions } from './services.js';
 import { operatorConfig } from './setup.js';
 
@@ -14,6 +14,8 @@ export async function add(options: StackOptions): Promise<void> {
 
 export async function apply(options: StackOptions): Promise<void> {
   const config = operatorConfig(options);
-  const count = await withNats(config, () => reencryptSecrets(config.busAddress));
-  process.stdout.write(`Every stored secret is under its newest key. Encrypted anew: ${count}.\n`);
+  await withInstall(config, async (server) => {
+    const count = await reencryptSecrets(config.busAddress);
+    process.stdout.write(`Every secret stored in ${server} is under its newest key. Encrypted anew: ${count}.\n`);
+  });
 }

@@ -16,6 +16,7 @@ import {
   RunsDocument,
   StartRunDocument,
 } from '../remote/operations.generated.js';
+import { shellWord } from './shell-word.js';
 
 const EXAMPLE = { folder: join(INSTALL_DIR, 'examples/shop'), advisories: join(INSTALL_DIR, 'examples/advisories') };
 
@@ -90,8 +91,4 @@ async function startFix(client: Client, repositoryId: string): Promise<RunFields
 function copyOf(folder: string, dataDir: string): Target {
   const address = join(dataDir, 'repositories', deriveId('folder', folder).slice(0, 8), `${basename(folder)}.git`);
   return { label: folder, address, copyOf: folder };
-}
-
-function shellWord(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }

@@ -20,7 +20,7 @@ export { type Held, Log } from './log.js';
 export { Pause } from './pause.js';
 export { natsAccounts } from './permissions.js';
 export { pingOf } from './ping.js';
-export { type Layout, provision } from './provision.js';
+export { type Layout, provision, requireInstall } from './provision.js';
 export { replayMessageOf } from './replay-command.js';
 export { reencryptSecrets, Secrets } from './secrets.js';
 export { SharedWork } from './shared-work.js';

@@ -3,7 +3,7 @@ import { JetStreamApiCodes, JetStreamApiError, StorageType, type StreamConfig } 
 import { Kvm } from '@nats-io/kv';
 import { nanos } from '@nats-io/transport-node';
 import semver from 'semver';
-import { DAY_MS, OLDEST_NATS } from '#domain';
+import { DAY_MS, messageOf, OLDEST_NATS } from '#domain';
 import { Bus, type BusAddress } from './bus.js';
 import { BUCKETS, LOG_ID, PREFIXES, RESTORING, STREAMS } from './layout.js';
 import { consumerOf, readSubscribers, type Subscriber } from './subscribers.js';
@@ -37,6 +37,11 @@ export async function provisionStreams(
 ): Promise<void> {
   requireUsableServer(bus);
   const replicas = asked ?? (await replicasOfLog(bus));
+  if (replicas > 1 && !bus.isClustered) {
+    throw new Error(
+      `SUTURE_NATS_REPLICAS is ${replicas}, but this NATS server is not in a cluster, and can keep only one copy. Set it to 1.`,
+    );
+  }
   const durable = { storage: StorageType.File, num_replicas: replicas, allow_atomic: true };
   await ensureStream(
     bus,
@@ -82,9 +87,19 @@ function requireUsableServer({ connection: { info } }: Bus): void {
     throw new Error(`NATS ${info.version} is too old: Suture needs ${OLDEST_NATS} or later.`);
 }
 
+/** Rejects unless the server holds the whole of an install that has these credentials. */
+export async function requireInstall(address: BusAddress): Promise<void> {
+  const bus = await Bus.connect('setup', address);
+  await requireOwnLog(bus).finally(() => bus.close());
+}
+
 /** Under other keys, every stored event would be passed over as forged. */
 export async function requireOwnLog(bus: Bus): Promise<void> {
-  const { metadata } = (await bus.manager.streams.info(STREAMS.events)).config;
+  const { config } = await bus.manager.streams.info(STREAMS.events).catch((error: unknown) => {
+    if (!isMissingStream(error)) throw error;
+    throw new Error('This NATS server holds no install. Set SUTURE_NATS_URL to the one that does.');
+  });
+  const { metadata } = config;
   if (metadata?.[RESTORING])
     throw new Error('A restore into this NATS server has not finished. Run `suture restore` again.');
   if (bus.keyring.isSignedBy('setup', [MADE_BY], metadata?.[MADE_BY] ?? '')) return;
@@ -102,12 +117,21 @@ async function ensureStream(
   try {
     await bus.manager.streams.update(config.name, config);
   } catch (error) {
-    if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound)) throw error;
+    if (!isMissingStream(error)) throw error;
     await bus.manager.streams
       .add({ ...config, metadata: { ...marks, [LOG_ID]: randomUUID(), [MADE_BY]: bus.keyring.sign([MADE_BY]) } })
       // Another process may have started at the same moment, and won.
-      .catch(() => bus.manager.streams.update(config.name, config));
+      .catch((refusal: unknown) =>
+        bus.manager.streams.update(config.name, config).catch(() => {
+          const what = `the stream ${config.name} with SUTURE_NATS_REPLICAS=${config.num_replicas}`;
+          throw new Error(`NATS did not create ${what}: ${messageOf(refusal)}`);
+        }),
+      );
   }
+}
+
+function isMissingStream(error: unknown): boolean {
+  return error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound;
 }
 
 /** One that exists keeps its place in the log. */
