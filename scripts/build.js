@@ -36,7 +36,9 @@ if (changed.length > 0) {
   );
 }
 
-const newestInput = Math.max(...['package-lock.json', 'scripts/bundle-cli.js', ...sources.map(outputOf)].map(modifiedAt));
+const newestInput = Math.max(
+  ...['package-lock.json', 'scripts/bundle-cli.js', ...sources.map(outputOf)].map(modifiedAt),
+);
 if (newestInput > modifiedAt(`${BUNDLE_DIR}/launch.js`)) await (await import('./bundle-cli.js')).bundleCli(BUNDLE_DIR);
 
 const outputs = new Set(sources.map(outputOf));
