@@ -114,7 +114,10 @@ describe('suture secrets', () => {
     const ca = `# Ours\n${readFileSync(join(dir, 'tls/ca.crt'), 'utf8').repeat(2)}`;
     writeFileSync(join(dir, 'database-ca.crt'), ca);
     const key = '-----BEGIN PRIVATE KEY-----\\nabc\\n-----END PRIVATE KEY-----';
-    writeFileSync(join(dir, 'github-app.env'), `SUTURE_GITHUB_APP_ID="7"\nSUTURE_GITHUB_PRIVATE_KEY="${key}"\n`);
+    writeFileSync(
+      join(dir, 'github-app.env'),
+      `SUTURE_GITHUB_APP_ID="7"\nSUTURE_GITHUB_PRIVATE_KEY="${key}"\nSUTURE_PUBLIC_URL="https://suture.example"\n`,
+    );
     expect(await suture(['secrets', dir], { SUTURE_GITHUB_APP_ID: '8' })).toMatchObject({ code: 0 });
     const manifest = readFileSync(join(dir, 'kubernetes.yaml'), 'utf8');
     for (const text of [btoa(ca), `SUTURE_GITHUB_APP_ID: ${btoa('7')}`]) expect(manifest).toContain(text);

@@ -106,7 +106,10 @@ function firstVariables(password: string): string {
 
 function checkedVariables(dir: string): Record<string, string> {
   for (const file of VARIABLE_FILES) {
-    const stray = Object.keys(storedVariables(dir, [file])).find((name) => !Object.hasOwn(SECRET_VARIABLES, name));
+    // `create-app` notes the address too, which no pod takes from a Secret.
+    const isKnown = (name: string): boolean =>
+      Object.hasOwn(SECRET_VARIABLES, name) || (file !== SECRETS_FILE && name === 'SUTURE_PUBLIC_URL');
+    const stray = Object.keys(storedVariables(dir, [file])).find((name) => !isKnown(name));
     if (stray) {
       throw new Error(
         `${join(dir, file)} sets ${stray}, which is not one of its variables. Move that to the ConfigMap or the Compose file.`,
