@@ -317,10 +317,11 @@ it('gives the same answers after the database is dropped and rebuilt from the lo
 
   const metrics = async () => (await fetch(`http://localhost:${metricsPort}/metrics`)).text();
   expect(await metrics()).toMatch(/^suture_database_up.* 1$/m);
+  expect((await fetch(`${world.url}/readyz`)).status).toBe(200);
   await services.projector.stop();
   await withDatabase(database.url, (orm) => orm.em.execute('drop schema public cascade; create schema public'));
   await expect(everything()).rejects.toThrow('could not answer');
-  expect((await fetch(`${world.url}/readyz`)).status).toBe(503);
+  expect((await fetch(`${world.url}/readyz`)).status).toBe(200);
   expect(await metrics()).toMatch(/^suture_database_up.* 0$/m);
   await start('projector');
   await eventually(async () => expect(await everything()).toEqual(before));

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MikroORM } from '@mikro-orm/postgresql';
-import { Injectable, Module, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable, Logger, Module, type OnModuleDestroy } from '@nestjs/common';
 import { Context } from '@nestjs/graphql';
 import DataLoader from 'dataloader';
-import { type Member, type Permission, Refusal, scopeFor } from '#domain';
+import { type Member, messageOf, type Permission, Refusal, scopeFor } from '#domain';
 import { Clock, Commands, type CommandType } from '#log';
 import { Config, Readiness } from '#platform';
 import { openDatabase, queries, type Reader } from '#read-models';
@@ -53,7 +53,11 @@ export class Session {
     const reader = this.reader();
     const giveUpAtMs = Date.now() + READABLE_WITHIN_MS;
     for (let waitMs = 5; Date.now() < giveUpAtMs; waitMs = Math.min(waitMs * 1.5, 250)) {
-      const [row] = (await queries.hasReached(reader, sequence)) ? await find(reader) : [];
+      const hasReached = await queries.hasReached(reader, sequence).catch((error: unknown) => {
+        new Logger('gateway').warn(`The result of a change could not be read: ${messageOf(error)}`);
+        throw new NotYetReadable();
+      });
+      const [row] = hasReached ? await find(reader) : [];
       if (row) return row;
       await sleep(waitMs);
     }
@@ -93,7 +97,9 @@ export class Sessions implements OnModuleDestroy {
   ) {
     this.orm = openDatabase(config.databaseUrl);
     this.nobody = { em: this.orm.em, scope: [], nowMs: 0 };
-    readiness.require(() => queries.hasReached(this.nobody, 0));
+    // Once is enough to show that it is set up well. It then stays in service for what needs no database: the doctor, a pause.
+    let hasRead = false;
+    readiness.require(async () => (hasRead ||= await queries.hasReached(this.nobody, 0)));
   }
 
   open(caller: Member): Session {
