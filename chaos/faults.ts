@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { GithubSimulator } from '#testing';
+import { eventually, type GithubSimulator } from '#testing';
 import { type Install, LEASE_MS } from './install.js';
 import { Random } from './random.js';
 import type { Replica } from './replica.js';
@@ -7,6 +7,7 @@ import type { Replica } from './replica.js';
 /** Suture gives up on a request to GitHub after 30 s. */
 const SILENCE_MS = 31_000;
 const FULL_FOR_MS = 5000;
+const RECOVER_WITHIN_MS = 90_000;
 /** As in the manifests. */
 const GRACE_MS = 30_000;
 
@@ -134,7 +135,7 @@ export async function loseNodes(targets: Targets, work: () => Promise<unknown>):
   }
 }
 
-/** Of every NATS node and service at once. A node that has given up is then restarted, as its liveness probe would have it. */
+/** Of every NATS node and service at once. A node is then restarted only if it fails the liveness probe of its manifest. */
 export async function fillDisk(targets: Targets, meanwhile: () => void): Promise<void> {
   const { disk, nats } = targets.install;
   targets.note('disk filled');
@@ -145,11 +146,14 @@ export async function fillDisk(targets: Targets, meanwhile: () => void): Promise
   await disk.free();
   await Promise.all(
     nats.map(async (node) => {
-      if (!(await node.isReady())) {
-        targets.note('NATS node restarted after the full disk', node.spec.name);
-        await node.end('SIGKILL');
-      }
-      await node.ready();
+      await eventually(async () => {
+        if (!(await node.isAlive())) {
+          targets.note('NATS node restarted after the full disk', node.spec.name);
+          await node.end('SIGKILL');
+          await node.ready();
+        }
+        if (!(await node.isReady())) throw new Error(`${node.spec.name} is unwell, yet passes its liveness probe.`);
+      }, RECOVER_WITHIN_MS);
     }),
   );
 }

@@ -1,5 +1,6 @@
 import { copyFileSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { parseAllDocuments } from 'yaml';
 import { type Service, SERVICES } from '#domain';
 import { Bus, type BusAddress } from '#log';
 import { TOOLS_DIR } from '#platform';
@@ -133,11 +134,19 @@ async function startCluster(
         argv: disk.within(join(dir, 'disk', name), ['env', `--chdir=${home}`, program, '--config', 'config/nats.conf']),
         env: { PATH: process.env['PATH'], NATS_NAME: name, NATS_ROUTES: routes, ...quoted },
         logFile: join(dir, `${name}.log`),
-        probe: `http://${monitor}/healthz`,
+        probe: `http://${monitor}${natsProbe('startupProbe')}`,
+        livenessProbe: `http://${monitor}${natsProbe('livenessProbe')}`,
       }),
     );
   });
   return { nats, natsUrl: nodes.map(({ client }) => `tls://${client}`).join() };
+}
+
+function natsProbe(kind: 'startupProbe' | 'livenessProbe'): string {
+  const set = parseAllDocuments(readFileSync('k8s/base/nats.yaml', 'utf8')).find(
+    (it) => it.get('kind') === 'StatefulSet',
+  );
+  return String(set?.getIn(['spec', 'template', 'spec', 'containers', 0, kind, 'httpGet', 'path']));
 }
 
 const FRONT: readonly Service[] = ['ingest', 'forges', 'gateway', 'projector'];

@@ -14,8 +14,9 @@ export interface Spec {
   readonly argv: readonly string[];
   readonly env: NodeJS.ProcessEnv;
   readonly logFile: string;
-  /** What its readiness probe asks for. */
+  /** What is asked before it counts as started. */
   readonly probe?: string;
+  readonly livenessProbe?: string;
 }
 
 /** A process that is started again whenever it ends, as a kubelet would. */
@@ -43,11 +44,13 @@ export class Replica {
   async isReady(): Promise<boolean> {
     const { child, spec } = this;
     if (!child || !spec.probe) return child !== undefined;
-    const answer = await fetch(spec.probe, { signal: AbortSignal.timeout(3000) }).catch(() => undefined);
-    await answer?.body?.cancel();
-    this.inRotation = Boolean(answer?.ok) && child === this.child;
+    this.inRotation = (await passes(spec.probe)) && child === this.child;
     this.wasReady ||= this.inRotation && !child.killed;
     return this.inRotation;
+  }
+
+  async isAlive(): Promise<boolean> {
+    return !this.spec.livenessProbe || passes(this.spec.livenessProbe);
   }
 
   ready(): Promise<void> {
@@ -117,4 +120,10 @@ export class Replica {
       if (this.wanted) await sleep(RESTART_AFTER_MS);
     }
   }
+}
+
+async function passes(probe: string): Promise<boolean> {
+  const answer = await fetch(probe, { signal: AbortSignal.timeout(3000) }).catch(() => undefined);
+  await answer?.body?.cancel();
+  return Boolean(answer?.ok);
 }

@@ -208,6 +208,12 @@ it('has Skaffold build the image that the manifests name, and deploy each overla
     expect(production.find(({ kind }) => kind === 'StatefulSet').spec.replicas).toBe(3);
   });
 
+  it.each(['dev', 'small'])('restarts the single NATS server of %s for a stream that cannot be written', (name) => {
+    const nats = objectsIn(overlays[name]).find((it) => it.kind === 'StatefulSet' && it.metadata.name === 'nats');
+    const { startupProbe, livenessProbe } = templateOf(nats).spec.containers[0];
+    expect([startupProbe.httpGet.path, livenessProbe.httpGet.path]).toEqual(['/healthz', '/healthz']);
+  });
+
   it('has network policies that open only the ways that each pod needs', () => {
     const reach = reachIn(production);
     const names = workloads(production).map(({ metadata }) => metadata.name);

@@ -3,6 +3,12 @@ apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources: [postgres.yaml]
 replicas: [{ name: nats, count: 1 }]
+patches:
+  # After a full disk, a single server keeps JetStream on and fails each write to that stream, which only this path shows.
+  # The startup probe holds it off while a large store is recovered.
+  - target: { kind: StatefulSet, name: nats }
+    patch: |
+      - { op: replace, path: /spec/template/spec/containers/0/livenessProbe/httpGet/path, value: /healthz }
 configMapGenerator:
   - name: nats
     namespace: suture
