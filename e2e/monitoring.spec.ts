@@ -14,7 +14,19 @@ const promtool = await unlessMissing('promtool', promtoolProgram);
 
 const runs = (outcome) => `suture_run_ended_total{outcome="${outcome}"}`;
 const within = (seconds) => `suture_run_duration_seconds_bucket{held="false",le="${seconds}"}`;
+const webhooks = (status) => `suture_webhook_answered_total{status="${status}"}`;
+const size = (stream, gateway) => `suture_stream_size_bytes{stream="${stream}",instance="${gateway}"}`;
 const HEALTHY = {
+  suture_log_writable: '1x120',
+  suture_log_copies_current: '3x120',
+  suture_log_copies_wanted: '3x120',
+  suture_log_events: '3000000x120',
+  [size('events', 'a')]: '20e9x120',
+  [size('events', 'b')]: '20e9x120',
+  suture_nats_certificate_remaining_seconds: '3000000x120',
+  [webhooks(202)]: '0+100x120',
+  [webhooks(401)]: '0+1000x120',
+  [webhooks(503)]: '0+1x120',
   'suture_service_up{suture_service="runs"}': '1x120',
   'suture_parked_messages{suture_service="runs"}': '0x120',
   'suture_consumer_waiting{suture_service="runs"}': '9000-50x120',
@@ -36,6 +48,12 @@ const HEALTHY = {
 const FAULTS = {
   SutureUnseen: { 'suture_service_up{suture_service="runs"}': '_x120' },
   SutureServiceDown: { 'suture_service_up{suture_service="runs"}': '0x120' },
+  SutureLogUnwritable: { suture_log_writable: '0x120' },
+  SutureLogCopyLost: { suture_log_copies_current: '2x120' },
+  SutureWebhooksRefused: { [webhooks(503)]: '0+20x120' },
+  SutureNatsDiskLow: { [size('blobs', 'a')]: '15e9x120' },
+  SutureNatsMemoryLow: { suture_log_events: '4100000x120' },
+  SutureCertificateEnding: { suture_nats_certificate_remaining_seconds: '2000000x120' },
   SutureDatabaseUnread: { suture_database_up: '0x120' },
   SutureFallingBehind: { 'suture_consumer_waiting{suture_service="runs"}': '2000+1x120' },
   SutureMessagesParked: { 'suture_parked_messages{suture_service="runs"}': '1x120' },
@@ -62,6 +80,10 @@ const scenario = (series, expectations) => ({
   const folder = mkdtempSync(join(tmpdir(), 'suture-alerts-'));
   const tests = [
     scenario({}, [expecting(FIRING, []), ...queries.map((query) => expecting(`group(${query})`, ['{}']))]),
+    // One gateway that cannot read a gauge hides no fault that another sees.
+    scenario({ ...FAULTS.SutureLogCopyLost, 'suture_log_copies_current{instance="b"}': 'NaN '.repeat(120).trim() }, [
+      expecting(FIRING, ['{alertname="SutureLogCopyLost"}']),
+    ]),
     ...rules.map(({ alert }) => scenario(FAULTS[alert], [expecting(FIRING, [`{alertname="${alert}"}`])])),
   ];
   writeFileSync(join(folder, 'test.yaml'), JSON.stringify({ rule_files: [RULES], tests }));

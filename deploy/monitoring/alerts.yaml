@@ -18,6 +18,58 @@ groups:
           summary: No replica of {{ $labels.suture_service }} answers.
           runbook: docs/runbook.md#sutureservicedown
 
+      - alert: SutureLogUnwritable
+        expr: min(suture_log_writable) == 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: NATS does not store what it is sent.
+          runbook: docs/runbook.md#suturelogunwritable
+
+      - alert: SutureLogCopyLost
+        expr: max(suture_log_copies_current) < max(suture_log_copies_wanted)
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: A NATS server has no current copy of the log.
+          runbook: docs/runbook.md#suturelogcopylost
+
+      - alert: SutureWebhooksRefused
+        expr: |
+          sum(increase(suture_webhook_answered_total{status=~"5.."}[15m]))
+            / sum(increase(suture_webhook_answered_total{status=~"202|5.."}[15m])) > 0.1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Over a tenth of the webhooks of the last 15 minutes were not stored.
+          runbook: docs/runbook.md#suturewebhooksrefused
+
+      # Three fifths of the 50Gi volume in k8s/base/nats.yaml. Change it with the volume.
+      - alert: SutureNatsDiskLow
+        expr: sum(max by (stream) (suture_stream_size_bytes)) > 30 * 2^30
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: The streams take over 30 GiB on each NATS server.
+          runbook: docs/runbook.md#suturenatsdisklow
+
+      # At 0.3 kB each, about three quarters of the GOMEMLIMIT of 1600MiB in k8s/base/nats.yaml. Change it with the limit.
+      - alert: SutureNatsMemoryLow
+        expr: max(suture_log_events) > 4e6
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: The log has over four million events, which take about 1.2 GB of the memory of each NATS server.
+          runbook: docs/runbook.md#suturenatsmemorylow
+
+      - alert: SutureCertificateEnding
+        expr: min(suture_nats_certificate_remaining_seconds) < 30 * 86400
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: The certificate of NATS ends within 30 days.
+          runbook: docs/runbook.md#suturecertificateending
+
       - alert: SutureDatabaseUnread
         expr: min(suture_database_up) == 0
         for: 5m

@@ -58,8 +58,8 @@ export function describeObserving(getWorld) {
       });
     });
 
-    it('exports each metric that needs no model, a counter even before it has counted', async () => {
-      const names = Object.keys(METRICS).filter((name) => !name.includes('model'));
+    it('exports each metric that needs no model or TLS, a counter even before it has counted', async () => {
+      const names = Object.keys(METRICS).filter((name) => !/model|certificate/.test(name));
       await eventually(async () => {
         const text = await (await fetch(world.metricsUrl)).text();
         expect(names.filter((name) => !text.includes(`\n${name.replaceAll('.', '_')}`))).toEqual([]);

@@ -4,7 +4,9 @@ const pulse = { version: '1.0.0', nowMs: 0, freeBytes: 2 ** 40 };
 const runs = { service: 'runs', pulse, skewMs: 0 };
 const HEALTHY = {
   services: [runs, { ...runs, service: 'fixer' }],
-  replicas: [{ name: 'nats-0', isCurrent: true }],
+  storage: { behind: [] },
+  failingWriters: [],
+  certificateLeftMs: 31 * 86_400_000,
   consumers: [{ service: 'runs', waiting: 1000 }],
   parked: [],
   feeds: [{ name: 'npm', ageMs: 60_000, problem: '' }],
@@ -25,7 +27,9 @@ it.each([
   ['Versions', { services: [runs, { ...runs, pulse: { ...pulse, version: '1.1.0' } }] }, '1.0.0, 1.1.0'],
   ['Clocks', { services: [{ ...runs, skewMs: -31_000 }] }, 'runs'],
   ['Disks', { services: [{ ...runs, pulse: { ...pulse, freeBytes: 1000 } }] }, 'runs'],
-  ['NATS', { replicas: [{ name: 'nats-1', isCurrent: false }] }, 'nats-1'],
+  ['NATS', { storage: { behind: ['nats-1'] } }, 'nats-1'],
+  ['Writes', { failingWriters: ['ingest'] }, 'ingest'],
+  ['Certificate', { certificateLeftMs: 29.5 * 86_400_000 }, '29'],
   ['Lag', { consumers: [{ service: 'projector', waiting: 1001 }] }, 'projector'],
   ['Parked messages', { parked: [{ service: 'forges', count: 2 }] }, 'forges (2)'],
   ['Advisories', { feeds: [{ name: 'PyPI', ageMs: Infinity, problem: '404' }] }, 'PyPI 404'],

@@ -1,4 +1,4 @@
-import { HOUR_MS } from './limits.js';
+import { DAY_MS, HOUR_MS } from './limits.js';
 import type { Service } from './owners.js';
 
 const MAX_WAITING = 1000;
@@ -6,6 +6,7 @@ const MAX_WAITING = 1000;
 const MAX_SKEW_MS = 30_000;
 const MIN_FREE_BYTES = 1024 ** 3;
 const MAX_FEED_AGE_MS = 6 * HOUR_MS;
+const MIN_CERTIFICATE_MS = 30 * DAY_MS;
 const MAX_NAMED = 5;
 
 /** What one replica of a service says of itself. */
@@ -14,6 +15,19 @@ export interface Pulse {
   readonly nowMs: number;
   /** On the disk of its data folder. */
   readonly freeBytes: number;
+  /** NATS left its last write to some stream unanswered. */
+  readonly hasStuckWrites: boolean;
+}
+
+/** What NATS holds. */
+export interface Storage {
+  /** The servers whose copy of the log is not current. */
+  readonly behind: readonly string[];
+  readonly currentCopies: number;
+  readonly wantedCopies: number;
+  readonly events: number;
+  /** Of one copy of each stream. */
+  readonly bytes: Readonly<Record<string, number>>;
 }
 
 export interface Tried {
@@ -30,7 +44,11 @@ export interface Diagnosis extends Tried {
 /** Each is an `Error` where it could not be read. */
 export interface Vitals {
   readonly services: readonly { readonly service: Service; readonly pulse?: Pulse; readonly skewMs: number }[] | Error;
-  readonly replicas: readonly { readonly name: string; readonly isCurrent: boolean }[] | Error;
+  readonly storage: Storage | Error;
+  /** Whose writes NATS does not store. */
+  readonly failingWriters: readonly string[] | Error;
+  /** Null without TLS. */
+  readonly certificateLeftMs: number | null | Error;
   readonly consumers: readonly { readonly service: string; readonly waiting: number }[] | Error;
   readonly parked: readonly { readonly service: string; readonly count: number }[] | Error;
   readonly feeds: readonly { readonly name: string; readonly ageMs: number; readonly problem: string }[] | Error;
@@ -71,10 +89,21 @@ export function diagnose(vitals: Vitals): Diagnosis[] {
         remedy: 'Enlarge the disk, or stop the service and delete `cache/` in its data folder.',
       },
     ),
-    judged('NATS', vitals.replicas, (all) => all.filter(({ isCurrent }) => !isCurrent).map(({ name }) => name), {
+    judged('NATS', vitals.storage, ({ behind }) => behind, {
       good: 'Each copy of the log is current.',
       bad: 'The log is behind or offline on',
       remedy: 'Start that NATS server, and check its disk. Stop no other until it has caught up.',
+    }),
+    judged('Writes', vitals.failingWriters, (all) => all, {
+      good: 'NATS stored a trial write, and no service has one stuck.',
+      bad: 'NATS does not store the writes of',
+      remedy:
+        'Make room on the disk of NATS, then restart NATS or `suture up`: room alone does not mend it. Of three servers, two must run.',
+    }),
+    judged('Certificate', vitals.certificateLeftMs, endingSoon, {
+      good: 'NATS shows none that ends within 30 days.',
+      bad: 'Days until the certificate of NATS ends',
+      remedy: 'Run `suture secrets` again, apply what it writes, and restart NATS and PostgreSQL.',
     }),
     judged('Lag', vitals.consumers, (all) => all.filter(({ waiting }) => waiting > MAX_WAITING).map(nameOf), {
       good: `No service has over ${MAX_WAITING} messages waiting.`,
@@ -136,6 +165,10 @@ function unread(name: string, { message }: Error): Diagnosis {
 function mixedVersions(services: Exclude<Vitals['services'], Error>): string[] {
   const versions = new Set(services.flatMap(({ pulse }) => pulse?.version ?? []));
   return versions.size > 1 ? [...versions] : [];
+}
+
+function endingSoon(leftMs: number | null): string[] {
+  return leftMs !== null && leftMs < MIN_CERTIFICATE_MS ? [String(Math.floor(leftMs / DAY_MS))] : [];
 }
 
 function staleFeeds(feeds: Exclude<Vitals['feeds'], Error>): string[] {

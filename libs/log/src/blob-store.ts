@@ -46,10 +46,9 @@ export class BlobStore implements Blobs {
       const options = { headers: counted(count), expect: { lastSubjectSequence: 0 } };
       const payload = await compress(chunk, { params: { [constants.ZSTD_c_compressionLevel]: 1 } });
       const subject = `${this.prefix}.${hash}.${index}`;
-      await this.bus.stream.publish(subject, payload, options).catch(async (error: unknown) => {
+      await this.bus.store(subject, payload, options).catch(async (error: unknown) => {
         if (!isConflict(error)) throw error;
-        if (await this.mayBeSwept(subject))
-          await this.bus.stream.publish(subject, payload, { headers: counted(count) });
+        if (await this.mayBeSwept(subject)) await this.bus.store(subject, payload, { headers: counted(count) });
       });
     }
     this.stored.set(hash, true);

@@ -1,9 +1,18 @@
-import { JetStreamApiError, type JetStreamClient, type JetStreamManager, jetstreamManager } from '@nats-io/jetstream';
+import { checkServerIdentity, type PeerCertificate } from 'node:tls';
+import {
+  JetStreamApiError,
+  type JetStreamClient,
+  type JetStreamManager,
+  jetstreamManager,
+  type JetStreamPublishOptions,
+  type PubAck,
+} from '@nats-io/jetstream';
 import { type KV, Kvm } from '@nats-io/kv';
 import { connect, type MsgHdrs, type NatsConnection, nuid } from '@nats-io/transport-node';
 import { type BusUser, readCredentials } from './credentials.js';
 import { Keyring } from './keyring.js';
 import { replyPrefix } from './layout.js';
+import { StuckWrites } from './stuck-writes.js';
 
 export interface BusAddress {
   /** One or more `nats://` URLs, with commas between. A user and password in the first replace Suture's own. */
@@ -33,6 +42,7 @@ const CONFLICT_CODES = [10071, 10164];
 export class Bus<User extends BusUser = BusUser> {
   readonly stream: JetStreamClient;
   connected = true;
+  private readonly stuckWrites = new StuckWrites();
 
   private constructor(
     readonly user: User,
@@ -40,6 +50,8 @@ export class Bus<User extends BusUser = BusUser> {
     readonly manager: JetStreamManager,
     readonly keyring: Keyring,
     readonly credentialsDir: string,
+    /** That of the server last connected to. Without TLS it has no end. */
+    readonly certificate: { readonly endsAtMs?: number },
   ) {
     this.stream = manager.jetstream();
     void this.watchConnection();
@@ -49,9 +61,18 @@ export class Bus<User extends BusUser = BusUser> {
     const credentials = await readCredentials(address.credentialsDir, user);
     const urls = address.natsUrl.split(',').map((url) => new URL(url));
     const servers = urls.map((url) => url.host);
+    const certificate: { endsAtMs?: number } = {};
+    const tls = {
+      caFile: address.caFile,
+      // The client shows the certificate nowhere else.
+      checkServerIdentity(host: string, shown: PeerCertificate): Error | undefined {
+        certificate.endsAtMs = Date.parse(shown.valid_to);
+        return checkServerIdentity(host, shown);
+      },
+    };
     const connection = await connect({
       servers,
-      tls: urls[0]?.protocol === 'tls:' || address.caFile ? { caFile: address.caFile } : undefined,
+      tls: urls[0]?.protocol === 'tls:' || address.caFile ? tls : undefined,
       name: `suture-${user}`,
       user: decodeURIComponent(urls[0]?.username ?? '') || user,
       pass: decodeURIComponent(urls[0]?.password ?? '') || credentials.natsPassword,
@@ -64,11 +85,20 @@ export class Bus<User extends BusUser = BusUser> {
       throw new Error(`Cannot connect to NATS at ${servers.join(', ')} as ${user}: ${error.message}`);
     });
     const manager = await jetstreamManager(connection, { checkAPI: false, timeout: REQUEST_TIMEOUT_MS });
-    return new Bus(user, connection, manager, new Keyring(credentials), address.credentialsDir);
+    return new Bus(user, connection, manager, new Keyring(credentials), address.credentialsDir, certificate);
   }
 
   get isClustered(): boolean {
     return !!this.connection.info?.cluster;
+  }
+
+  /** Whether a single server left this connection's last write to some stream unanswered. A cluster elects another leader. */
+  get hasStuckWrites(): boolean {
+    return !this.isClustered && this.stuckWrites.areAny;
+  }
+
+  store(subject: string, payload: Outgoing['payload'], options: Partial<JetStreamPublishOptions>): Promise<PubAck> {
+    return this.stuckWrites.watch(subject, this.stream.publish(subject, payload, options));
   }
 
   /** Reads go to the leader, as a replica's may be stale. */
@@ -91,7 +121,7 @@ export class Bus<User extends BusUser = BusUser> {
       }
       last.headers.set(BATCH_COMMIT, '1');
     }
-    return (await this.stream.publish(last.subject, last.payload, { headers: last.headers })).seq;
+    return (await this.store(last.subject, last.payload, { headers: last.headers })).seq;
   }
 
   async close(): Promise<void> {
@@ -102,6 +132,7 @@ export class Bus<User extends BusUser = BusUser> {
   private async watchConnection(): Promise<void> {
     for await (const { type } of this.connection.status()) {
       if (type === 'disconnect' || type === 'reconnect') this.connected = type === 'reconnect';
+      if (type === 'reconnect') this.stuckWrites.forget();
     }
     this.connected = false;
   }

@@ -48,7 +48,7 @@ export class Deliveries {
   /** A parcel of one is in that delivery's trace. */
   async publish(parcel: readonly Packed[]): Promise<void> {
     const trace = (parcel.length === 1 && parcel[0]?.label.trace) || {};
-    await this.bus.stream.publish(PARCEL_SUBJECT, pack(parcel), { headers: tracedHeaders(trace) });
+    await this.bus.store(PARCEL_SUBJECT, pack(parcel), { headers: tracedHeaders(trace) });
   }
 
   async open({ label: { forge, event, id, bodyHash }, body }: Packed): Promise<Delivery> {

@@ -28,9 +28,3 @@ export async function consumerLag(bus: Bus): Promise<Lag[]> {
   });
   return (await Promise.all(found)).flat();
 }
-
-/** The followers of the log's leader. A single server has none. */
-export async function copiesOfLog(bus: Bus): Promise<{ name: string; isCurrent: boolean }[]> {
-  const { cluster } = await bus.manager.streams.info(STREAMS.events);
-  return (cluster?.replicas ?? []).map(({ name, current, offline }) => ({ name, isCurrent: current && !offline }));
-}

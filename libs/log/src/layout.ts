@@ -26,6 +26,9 @@ export const PREFIXES = {
   commands: 'suture.commands',
 } as const;
 
+/** In the bucket of cursors: where the gateway tries a write. */
+export const TRIAL_KEY = 'gateway.trial';
+
 /** The key, in a stream's metadata, of an id that it was given when it was created. */
 export const LOG_ID = 'suture.log';
 

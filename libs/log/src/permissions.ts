@@ -2,7 +2,7 @@ import { aggregatesOf, type Service, SERVICES } from '#domain';
 import type { CommandType } from './command-type.js';
 import { BUS_USERS, type BusUser, readCredentials } from './credentials.js';
 import { CONSUMERS } from './lag.js';
-import { ACCOUNT, BUCKETS, commandSubject, PREFIXES, replyPrefix, STREAMS } from './layout.js';
+import { ACCOUNT, BUCKETS, commandSubject, PREFIXES, replyPrefix, STREAMS, TRIAL_KEY } from './layout.js';
 import { pingOf } from './ping.js';
 import { replayMessageOf } from './replay-command.js';
 import { accountOf, exportsTo, readSubscribers } from './subscribers.js';
@@ -75,7 +75,8 @@ function storagePermissions(service: Service): string[] {
         reads(STREAMS.blobs),
         reads(STREAMS.events),
         reads(`KV_${BUCKETS.snapshots}`),
-        `$JS.API.STREAM.INFO.${STREAMS.events}`,
+        `$KV.${BUCKETS.cursors}.${TRIAL_KEY}`,
+        ...Object.values(STREAMS).map((stream) => `$JS.API.STREAM.INFO.${stream}`),
         ...CONSUMERS.map((consumer) => `$JS.API.CONSUMER.INFO.${STREAMS[consumer.reads]}.${consumer.service}`),
       ];
     case 'ingest':

@@ -93,7 +93,7 @@ export async function startService(
   };
 
   try {
-    answerCommands(bus, pingOf(name), () => pulseOf(config));
+    answerCommands(bus, pingOf(name), () => pulseOf(config, bus));
     if (paths && listener) {
       const app = await NestFactory.createApplicationContext(root, { abortOnError: false });
       return {

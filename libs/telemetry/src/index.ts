@@ -1,3 +1,4 @@
+export { inTime } from './in-time.js';
 export { type GaugeName, METRICS, type Observation, observe, record, startAtZero } from './metrics.js';
 export {
   failSpan,

@@ -4,12 +4,13 @@ import { SpanKind, trace } from '@opentelemetry/api';
 import { messageOf } from '#domain';
 import { Deliveries } from '#log';
 import { Config, type Listener } from '#platform';
-import { failSpan, inSpan } from '#telemetry';
+import { failSpan, inSpan, record, startAtZero } from '#telemetry';
 import { isJson } from './is-json.js';
 import { type Sender, SENDERS } from './senders.js';
 
 /** GitHub sends nothing larger. */
 const MAX_BODY_BYTES = 25 * 1024 * 1024;
+const STATUSES = [202, 400, 401, 413, 500, 503];
 
 class TurnedAway extends Error {
   constructor(
@@ -28,7 +29,11 @@ export class Webhooks implements Listener {
   constructor(
     private readonly deliveries: Deliveries,
     private readonly config: Config,
-  ) {}
+  ) {
+    for (const forge of Object.keys(SENDERS)) {
+      for (const status of STATUSES) startAtZero('suture.webhook.answered', { forge, status });
+    }
+  }
 
   /** 202 means that the delivery is on disk. Only the senders' paths are routed here. */
   answer(request: IncomingMessage, response: ServerResponse, route: string): Promise<void> {
@@ -51,6 +56,7 @@ export class Webhooks implements Listener {
         if (status >= 500) failSpan({ code: String(status) });
         reply(response, status, { message: messageOf(error) });
       }
+      record('suture.webhook.answered', 1, { forge, status: response.statusCode });
       trace.getActiveSpan()?.setAttribute('http.response.status_code', response.statusCode);
     });
   }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { TestForges, TestSandbox } from '#commands';
 import {
@@ -11,11 +10,14 @@ import {
   standingOfBudget,
   type Vitals,
 } from '#domain';
-import { Bus, Clock, Commands, consumerLag, copiesOfLog, lastSequence, Log, pingOf } from '#log';
+import { Bus, Clock, Commands, consumerLag, lastSequence, Log, pingOf, storageOf, tryWrite } from '#log';
 import { queries, type Reader } from '#read-models';
+import { inTime } from '#telemetry';
 import { Sessions } from '../session.js';
 
 const ANSWER_WITHIN_MS = 3000;
+/** A server that hangs must not keep the doctor from saying so. */
+const READ_WITHIN_MS = 5000;
 
 type Read<Name extends keyof Vitals> = Promise<Exclude<Vitals[Name], Error>>;
 
@@ -38,15 +40,18 @@ export class VitalSigns {
   ) {}
 
   async all(): Promise<Vitals> {
+    const services = this.services();
     const readings = {
-      services: this.services(),
-      replicas: copiesOfLog(this.bus),
-      consumers: this.consumers(),
-      parked: this.parked(),
-      feeds: this.feeds(),
-      failingBranches: this.failingBranches(),
-      spending: this.spending(),
-      paused: readOrganisation(this.log).then(({ paused }) => paused),
+      services,
+      storage: inTime(this.storage(), READ_WITHIN_MS),
+      failingWriters: this.failingWriters(services),
+      certificateLeftMs: Promise.resolve(this.certificateLeftMs()),
+      consumers: inTime(this.consumers(), READ_WITHIN_MS),
+      parked: inTime(this.parked(), READ_WITHIN_MS),
+      feeds: inTime(this.feeds(), READ_WITHIN_MS),
+      failingBranches: inTime(this.failingBranches(), READ_WITHIN_MS),
+      spending: inTime(this.spending(), READ_WITHIN_MS),
+      paused: inTime(readOrganisation(this.log), READ_WITHIN_MS).then(({ paused }) => paused),
       forges: this.commands.send(TestForges, {}),
       sandbox: this.commands.send(TestSandbox, {}),
     } satisfies { [Name in keyof Vitals]: Read<Name> };
@@ -67,6 +72,24 @@ export class VitalSigns {
     return Promise.all(asked);
   }
 
+  storage(): Read<'storage'> {
+    return storageOf(this.bus);
+  }
+
+  /** The trial speaks for the disk and the cluster, and the services for the streams that it does not touch. */
+  async failingWriters(services: Read<'services'>): Read<'failingWriters'> {
+    const trial = await inTime(tryWrite(this.bus), ANSWER_WITHIN_MS).then(
+      () => [],
+      () => ['gateway'],
+    );
+    return [...trial, ...(await services).filter(({ pulse }) => pulse?.hasStuckWrites).map(({ service }) => service)];
+  }
+
+  certificateLeftMs(): number | null {
+    const { endsAtMs } = this.bus.certificate;
+    return endsAtMs === undefined ? null : endsAtMs - Date.now();
+  }
+
   async consumers(): Promise<Lag[]> {
     return (await Promise.all([this.busConsumers(), this.projector()])).flat();
   }
@@ -82,8 +105,7 @@ export class VitalSigns {
   }
 
   readsDatabase(): Promise<boolean> {
-    const reading = queries.hasReached(this.reader, 0).catch(() => false);
-    return Promise.race([reading, sleep(ANSWER_WITHIN_MS, false, { ref: false })]);
+    return inTime(queries.hasReached(this.reader, 0), ANSWER_WITHIN_MS).catch(() => false);
   }
 
   parked(): Read<'parked'> {
