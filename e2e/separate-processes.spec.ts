@@ -289,6 +289,12 @@ it('answers 503 while the bus is down, and works when it is back', async () => {
   await startBus(Number(new URL(nats.url).port));
   await eventually(async () => expect((await delivery.redeliver()).status).toBe(202));
   await expectFixedOnce(pullRequest);
+  // The outage may have cut into the repository's first scan, which then comes late.
+  await eventually(async () =>
+    expect(await world.list(`findings(filter: { repositoryId: "${pullRequest.repositoryId}" })`, 'rule')).toEqual([
+      { rule: 'GHSA-parser' },
+    ]),
+  );
 });
 
 it('gives the same answers after the database is dropped and rebuilt from the log', async () => {
