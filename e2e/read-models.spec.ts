@@ -19,6 +19,11 @@ beforeAll(async () => {
 });
 afterAll(() => orm.close().then(database.stop));
 
+it('has the server watch each connection, so that a lost replica keeps no lock', async () => {
+  const set = await orm.em.execute("select name from pg_settings where name like 'tcp%' and source = 'session'");
+  expect(set.map(({ name }) => name)).toEqual(expect.arrayContaining(['tcp_keepalives_idle', 'tcp_user_timeout']));
+});
+
 it('reads the rows of a batch in a few queries, however many events it has', async () => {
   let checkpoint = await resume(orm, 'log');
   const projectAll = async (...events) => {

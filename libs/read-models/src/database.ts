@@ -1,6 +1,7 @@
 import { Migrator } from '@mikro-orm/migrations';
 import { MikroORM } from '@mikro-orm/postgresql';
 import { TABLES } from './entities.js';
+import { haveServerWatchUs, socketWatchingServer } from './lost-hosts.js';
 import { MIGRATIONS } from './migrations/list.js';
 import { QuerySpans } from './query-spans.js';
 import { needsUpkeep } from './upkeep.js';
@@ -18,6 +19,8 @@ export function openDatabase(url: string): MikroORM {
       // Or a query would wait for good for a server whose host is lost.
       keepAlive: true,
       keepAliveInitialDelayMillis: 10_000,
+      stream: () => socketWatchingServer(),
+      onConnect: haveServerWatchUs,
     },
     ensureDatabase: false,
     // Rows are only read here, never tracked and flushed.
