@@ -33,6 +33,7 @@ export const MAX_BATCH_MESSAGES = 1000;
 const BATCH_ID = 'Nats-Batch-Id';
 const BATCH_COMMIT = 'Nats-Batch-Commit';
 const REQUEST_TIMEOUT_MS = 8000;
+const LATE_ANSWER_MS = 300_000;
 /** A node that misses two is left for another. By default, one whose host is lost would be waited for over four minutes. */
 const PING_EVERY_MS = 8000;
 /** A guarded write lost: to a stored message, or in a cluster to one in flight. */
@@ -42,7 +43,7 @@ const CONFLICT_CODES = [10071, 10164];
 export class Bus<User extends BusUser = BusUser> {
   readonly stream: JetStreamClient;
   connected = true;
-  private readonly stuckWrites = new StuckWrites();
+  private readonly stuckWrites = new StuckWrites(REQUEST_TIMEOUT_MS);
 
   private constructor(
     readonly user: User,
@@ -98,7 +99,10 @@ export class Bus<User extends BusUser = BusUser> {
   }
 
   store(subject: string, payload: Outgoing['payload'], options: Partial<JetStreamPublishOptions>): Promise<PubAck> {
-    return this.stuckWrites.watch(subject, this.stream.publish(subject, payload, options));
+    return this.stuckWrites.watch(
+      subject,
+      this.stream.publish(subject, payload, { ...options, timeout: LATE_ANSWER_MS }),
+    );
   }
 
   /** Reads go to the leader, as a replica's may be stale. */

@@ -23,7 +23,7 @@ it('stores no more for many trial writes than for one', async () => {
   expect(await stored()).toBe(afterOne);
 });
 
-it('counts the current copies of the log, and names a server that is lost', async () => {
+it('counts the current copies of the log, names a server that is lost, and fails a trial write without two', async () => {
   await using cleanUp = new AsyncDisposableStack();
   const dir = cleanUp.adopt(mkdtempSync(join(tmpdir(), 'suture-cluster-')), (it) => rmSync(it, { recursive: true }));
   await ensureCredentials(dir);
@@ -49,4 +49,7 @@ it('counts the current copies of the log, and names a server that is lost', asyn
   await expectStorage({ currentCopies: 3, wantedCopies: 3, behind: [] });
   await nodes[2].stop();
   await expectStorage({ currentCopies: 2, wantedCopies: 3, behind: ['nats-2'] });
+  await eventually(() => tryWrite(bus));
+  await nodes[1].stop();
+  await expect(tryWrite(bus)).rejects.toThrow(/timeout|not enabled|no responders|unavailable/i);
 });

@@ -7,6 +7,8 @@ import { TimeoutError } from '@nats-io/transport-node';
 export class StuckWrites {
   private prefixes = new Set<string>();
 
+  constructor(private readonly withinMs: number) {}
+
   get areAny(): boolean {
     return this.prefixes.size > 0;
   }
@@ -16,15 +18,29 @@ export class StuckWrites {
     this.prefixes = new Set();
   }
 
-  async watch<Ack>(subject: string, write: Promise<Ack>): Promise<Ack> {
+  /** Gives the write up in time, but still listens: a late answer shows that the server was only slow. */
+  watch<Ack>(subject: string, write: Promise<Ack>): Promise<Ack> {
     const [{ prefixes }, prefix] = [this, subject.split('.', 2).join('.')];
-    try {
-      const ack = await write;
-      prefixes.delete(prefix);
-      return ack;
-    } catch (error) {
-      if (error instanceof TimeoutError) prefixes.add(prefix);
-      throw error;
-    }
+    const { promise, resolve, reject } = Promise.withResolvers<Ack>();
+    let isLate = false;
+    const timer = setTimeout(() => {
+      isLate = true;
+      prefixes.add(prefix);
+      reject(new TimeoutError());
+    }, this.withinMs);
+    write.then(
+      (ack) => {
+        clearTimeout(timer);
+        prefixes.delete(prefix);
+        resolve(ack);
+      },
+      (error: unknown) => {
+        clearTimeout(timer);
+        // A stream that is stuck still refuses, and promptly.
+        if (isLate && !(error instanceof TimeoutError)) prefixes.delete(prefix);
+        reject(error);
+      },
+    );
+    return promise;
   }
 }
