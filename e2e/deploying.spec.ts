@@ -47,7 +47,7 @@ describe('suture secrets', () => {
     expect(files.map((file) => statSync(join(dir, file)).mode & 0o077)).toEqual([0, 0, 0, 0]);
   });
 
-  it('shares no secret with another install, issues a lost certificate again, and names a mistake', async () => {
+  it('shares no secret with another install, issues certificates again under a new CA, and names a mistake', async () => {
     const other = join(user.home, 'other');
     await secrets(other);
     const randomIn = (folder) =>
@@ -56,8 +56,8 @@ describe('suture secrets', () => {
       );
     expect(new Set([...randomIn(dir), ...randomIn(other)]).size).toBe(2 * (4 + SERVICES.length + 1));
 
-    rmSync(join(other, 'tls/ca.key'));
-    await secrets(other);
+    for (const file of ['tls/ca.key', 'kubernetes.yaml']) rmSync(join(other, file));
+    expect(await secrets(other)).toMatchObject({ code: 0 });
     const [ca, nats] = ['ca', 'nats'].map((name) => new X509Certificate(readFileSync(join(other, `tls/${name}.crt`))));
     expect([nats.verify(ca.publicKey), nats.checkHost('nats-2.nats')]).toEqual([true, 'nats-2.nats']);
 

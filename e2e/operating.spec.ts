@@ -98,6 +98,8 @@ describe('suture secrets', () => {
     ['credentials', 'is missing', remove],
     ['credentials/runs.json', 'is missing', remove],
     ['secrets.env', 'is missing', remove],
+    ['tls/ca.key', 'is missing', remove],
+    ['tls/ca.crt', 'is missing', remove],
     ['secrets.env', 'gives KEY only the first line', (file) => appendFileSync(file, 'KEY=-----BEGIN KEY-----\nabc\n')],
     ['database-ca.crt', 'must hold whole certificates', (file) => writeFileSync(file, 'junk')],
   ])('changes nothing when %s %s', async (name, fault, spoil) => {

@@ -30,6 +30,7 @@ export async function secrets(given: string): Promise<void> {
   const dir = resolve(given);
   const [credentials, tls] = [join(dir, 'credentials'), join(dir, 'tls')];
   requireNothingLost(dir);
+  requireWholeAuthority(dir);
   await mkdir(tls, { recursive: true, mode: 0o700 });
   await keep(join(dir, '.gitignore'), '*\n');
   await ensureCredentials(credentials);
@@ -84,6 +85,18 @@ function requireNothingLost(dir: string): void {
   throw new Error(
     `${join(dir, path)} is missing, and the install cannot use new secrets in its place. Put it back from your copy` +
       `${wasFinished ? `, or from the Secrets in ${manifest}` : ''}. For a new install, name an empty folder.`,
+  );
+}
+
+/** Subscribers and running pods trust the old one, so a new one is made only when it is asked for. */
+function requireWholeAuthority(dir: string): void {
+  const [certificate, key] = [join(dir, 'tls/ca.crt'), join(dir, 'tls/ca.key')];
+  const manifest = join(dir, MANIFEST_FILE);
+  const lost = existsSync(manifest) && [certificate, key].find((file) => !existsSync(file));
+  if (!lost) return;
+  throw new Error(
+    `${lost} is missing. Put it back from your copy. To have a new CA made instead, remove ${manifest}, ` +
+      'run this again, restart NATS, PostgreSQL and every service, and give each subscriber the new ca.crt.',
   );
 }
 
